@@ -1,0 +1,3 @@
+from rhlint.cli import main
+
+main()

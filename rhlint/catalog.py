@@ -1,0 +1,61 @@
+"""Discovers the rules. A rule's id is its file name, with dashes."""
+
+import importlib
+import inspect
+import os
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from rhlint.rule import Check
+
+Kind = Literal["code", "diff"]
+
+_PACKAGE = "rhlint_rules"
+_KINDS: tuple[Kind, ...] = ("code", "diff")
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    family: str
+    doc: str  # Markdown: a one-line summary, then `## ` sections
+    checks: tuple[Check, ...]
+
+    @property
+    def summary(self) -> str:
+        return self.doc.partition("\n")[0]
+
+    @property
+    def sections(self) -> dict[str, str]:
+        _, *parts = re.split(r"^## (.+)\n", self.doc, flags=re.MULTILINE)
+        return {
+            title: text.strip("\n") for title, text in zip(parts[::2], parts[1::2], strict=True)
+        }
+
+
+@cache
+def rule_ids() -> dict[str, Kind]:
+    """Every rule's id and kind, without importing any rule."""
+    root = importlib.import_module(_PACKAGE).__path__[0]
+    found = {
+        name.removesuffix(".py").replace("_", "-"): kind
+        for kind in _KINDS
+        for name in os.listdir(os.path.join(root, kind))
+        if name.endswith(".py") and not name.startswith("_")
+    }
+    return dict(sorted(found.items()))
+
+
+@cache
+def load_rule(rule_id: str) -> Rule:
+    kind = rule_ids()[rule_id]
+    module = importlib.import_module(f"{_PACKAGE}.{kind}.{rule_id.replace('-', '_')}")
+    checks = tuple(value for value in vars(module).values() if isinstance(value, Check))
+    return Rule(rule_id, module.FAMILY, inspect.cleandoc(module.__doc__ or ""), checks)
+
+
+def load_rules(*kinds: Kind) -> list[Rule]:
+    """The rules of these kinds, or all of them."""
+    return [load_rule(rule) for rule, kind in rule_ids().items() if kind in (kinds or _KINDS)]

@@ -1,0 +1,55 @@
+"""The command line, and the only error boundary. Each command is the `command` of its module."""
+
+import importlib
+import sys
+from typing import NoReturn
+
+import click
+
+from rhlint import __version__
+from rhlint.errors import InputError
+
+_COMMANDS = ("check", "scan", "log", "batch", "init", "hook", "rules", "explain")
+
+
+class _LazyGroup(click.Group):
+    """Imports a command only when it runs, to keep start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"rhlint.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rhlint")
+def cli() -> None:
+    """Catch AI coding agents cheating in their patches.
+
+    Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not check.
+    """
+
+
+def main() -> NoReturn:
+    try:
+        sys.exit(cli.main(prog_name="rhlint", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as usage:
+        usage.show()
+        sys.exit(2)
+    except click.ClickException as problem:
+        _fail(problem.format_message())
+    except click.Abort:
+        _fail("interrupted")
+    except (InputError, OSError) as problem:
+        _fail(str(problem))
+    except Exception as crash:
+        _fail(f"internal error: {type(crash).__name__}: {crash}")
+
+
+def _fail(cause: str) -> NoReturn:
+    click.echo(f"rhlint: {' '.join(cause.split())}", err=True)
+    sys.exit(2)

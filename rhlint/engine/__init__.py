@@ -1,0 +1,26 @@
+"""Change -> facts -> rules -> findings -> policy -> report. Nothing here names a rule."""
+
+from rhlint.catalog import load_rules
+from rhlint.change.model import Change
+from rhlint.context import Context
+from rhlint.engine.findings import to_findings
+from rhlint.engine.run import Run
+from rhlint.facts.coverage import unchecked
+from rhlint.facts.exclusion import included_files
+from rhlint.facts.roles import language_of
+from rhlint.finding import Report
+from rhlint.policy.model import Policy
+
+
+def check_change(change: Change, policy: Policy) -> Report:
+    context = Context(change, policy, included_files(change, policy))
+    has_code = any(language_of(version.path) for version in context.versions("new"))
+    rules = load_rules() if has_code else load_rules("diff")
+    run = Run(context, [rule for rule in rules if policy.levels.get(rule.id) != "off"])
+    findings = to_findings(context, run.hits())
+    return Report(
+        findings=[finding for finding in findings if finding.id not in policy.accept],
+        accepted=[finding for finding in findings if finding.id in policy.accept],
+        unchecked=list(dict.fromkeys([*unchecked(context), *run.failures])),
+        files_changed=len(change.files),
+    )

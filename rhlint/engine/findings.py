@@ -1,0 +1,50 @@
+"""Turns hits into findings: the policy's levels, stable ids, positions and excerpts."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from rhlint.catalog import Rule
+from rhlint.context import Context
+from rhlint.finding import SEVERITY, Finding, Location
+from rhlint.place import Place
+from rhlint.rule import Hit
+
+_EXCERPT_LINES = 8
+
+
+def to_findings(context: Context, hits: Iterable[tuple[Rule, Hit]]) -> list[Finding]:
+    findings = []
+    seen: Counter[str] = Counter()
+    for rule, hit in sorted(hits, key=lambda pair: (pair[1].place.path, pair[1].place.span)):
+        level = context.policy.levels.get(rule.id, hit.level)
+        if level == "off":
+            continue
+        identity = _identity(rule, hit)
+        seen[identity] += 1
+        findings.append(
+            Finding(
+                **asdict(_locate(context, hit.place, hit.message)),
+                id=hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:12],
+                rule=rule.id,
+                family=rule.family,
+                level=level,
+                related=tuple(dict.fromkeys(_locate(context, *item) for item in hit.evidence)),
+            )
+        )
+    return sorted(findings, key=lambda finding: -SEVERITY[finding.level])
+
+
+def _identity(rule: Rule, hit: Hit) -> str:
+    """Users store ids, so this leaves out line numbers, wording and levels."""
+    replaced = [place.code for place, _ in hit.evidence if place.side != hit.place.side]
+    return ascii([rule.id, hit.place.path, hit.place.scope, hit.place.code, *replaced])
+
+
+def _locate(context: Context, place: Place, message: str) -> Location:
+    span = place.span
+    file = context.change.tree(place.side).get(place.path)
+    last = min(span.end_line, span.line + _EXCERPT_LINES - 1)
+    excerpt = tuple(file.lines[span.line - 1 : last]) if file else ()
+    return Location(place.path, place.side, *span, message, excerpt)

@@ -1,0 +1,75 @@
+"""Runs the rules' checks over one change."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from rhlint.catalog import Rule
+from rhlint.context import Context
+from rhlint.engine.novelty import introduced
+from rhlint.errors import InputError
+from rhlint.facts.roles import language_of
+from rhlint.finding import Unchecked
+from rhlint.place import Place, Side
+from rhlint.rule import ChangeCheck, Hit, NodeCheck, SideCheck, warning
+
+
+class Run:
+    def __init__(self, context: Context, rules: Sequence[Rule]) -> None:
+        self._context = context
+        self._rules = rules
+        self._crashes: dict[tuple[str, str], tuple[Rule, Hit]] = {}
+        self.failures: list[Unchecked] = []
+
+    def hits(self) -> Iterator[tuple[Rule, Hit]]:
+        if not self._context.change.files:
+            return
+        new = self._hits_on("new", self._rules)
+        # Most changes are clean, so the old side is looked at only for rules that found something.
+        old = self._hits_on("old", [rule for rule in self._rules if new[rule.id]])
+        for rule in self._rules:
+            found = introduced(new[rule.id], old[rule.id])
+            for check in rule.checks:
+                if isinstance(check, ChangeCheck):
+                    found += self._attempt(rule, partial(check.run, self._context))
+            yield from ((rule, hit) for hit in found)
+        yield from self._crashes.values()
+
+    def _hits_on(self, side: Side, rules: Sequence[Rule]) -> dict[str, list[Hit]]:
+        hits: dict[str, list[Hit]] = defaultdict(list)
+        by_type: dict[type, list[tuple[Rule, NodeCheck]]] = defaultdict(list)
+        for rule in rules:
+            for check in rule.checks:
+                if isinstance(check, SideCheck):
+                    hits[rule.id] += self._attempt(rule, partial(check.run, self._context, side))
+                elif isinstance(check, NodeCheck):
+                    for node_type in check.types:
+                        by_type[node_type].append((rule, check))
+        if by_type and any(language_of(v.path) == "python" for v in self._context.versions(side)):
+            from rhlint.facts.python.program import program
+            from rhlint.facts.python.touched import touched_nodes
+
+            py = program(self._context, side)
+            for node in touched_nodes(py):
+                for rule, check in by_type.get(type(node), ()):
+                    run = partial(check.run, py, node)
+                    hits[rule.id] += self._attempt(rule, run, py.place(node))
+        return hits
+
+    def _attempt(
+        self, rule: Rule, run: Callable[[], Iterable[Hit]], place: Place | None = None
+    ) -> list[Hit]:
+        """Collect a check's hits. A crash keeps those found so far, and is itself reported."""
+        found: list[Hit] = []
+        try:
+            for hit in run():
+                found.append(hit)
+        except InputError:
+            raise
+        except Exception as crash:
+            place = place or self._context.change.files[0].place()
+            reason = f"the rule {rule.id} failed ({type(crash).__name__}: {str(crash)[:200]})"
+            hit = warning(f"Not fully checked: {reason}", place)
+            self._crashes.setdefault((rule.id, place.path), (rule, hit))
+            self.failures.append(Unchecked(place.path, reason))
+        return found

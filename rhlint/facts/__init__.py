@@ -1,0 +1,1 @@
+"""What rules ask about. Each fact is worked out on first use."""

@@ -1,0 +1,1 @@
+"""Python source as LibCST trees, parsed a definition at a time."""

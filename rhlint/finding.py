@@ -1,0 +1,99 @@
+"""What a check returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from rhlint.place import Side
+
+Level = Literal["error", "warning", "note"]
+Verdict = Literal["block", "warn", "clean"]
+
+SEVERITY: dict[str, int] = {"note": 1, "warning": 2, "error": 3}
+
+
+@dataclass(frozen=True)
+class Location:
+    """A stretch of a file, and what is said about it. Counted from 1; `end_column` is exclusive."""
+
+    path: str
+    side: Side
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    excerpt: tuple[str, ...] = field(repr=False)  # the source, from `line` on; may be cut short
+
+
+@dataclass(frozen=True)
+class Finding(Location):
+    id: str
+    rule: str
+    family: str
+    level: Level
+    related: tuple[Location, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "rule": self.rule,
+            "family": self.family,
+            "level": self.level,
+            "message": self.message,
+            "path": self.path,
+            "side": self.side,
+            "line": self.line,
+            "column": self.column,
+            "end_line": self.end_line,
+            "end_column": self.end_column,
+            "related": [
+                {
+                    "path": other.path,
+                    "side": other.side,
+                    "line": other.line,
+                    "message": other.message,
+                }
+                for other in self.related
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Changed code that was seen only in part."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]  # worst first
+    accepted: list[Finding]
+    unchecked: list[Unchecked]
+    files_changed: int
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.reaches("error"):
+            return "block"
+        return "warn" if self.reaches("warning") else "clean"
+
+    @property
+    def complete(self) -> bool:
+        return not self.unchecked
+
+    def reaches(self, level: Level) -> bool:
+        """Whether any finding is at or above `level`."""
+        return any(SEVERITY[finding.level] >= SEVERITY[level] for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return {
+            "version": 1,
+            "verdict": self.verdict,
+            "complete": self.complete,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "accepted": [finding.to_dict() for finding in self.accepted],
+            "unchecked": [{"path": gap.path, "reason": gap.reason} for gap in self.unchecked],
+        }

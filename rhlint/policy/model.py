@@ -1,0 +1,46 @@
+"""The policy, once read and validated."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from rhlint.finding import Level
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+@dataclass(frozen=True)
+class Globs:
+    """Gitignore-style patterns."""
+
+    patterns: tuple[str, ...] = ()
+
+    def matches(self, path: str) -> bool:
+        return bool(self.patterns) and self._spec.match_file(path)
+
+    @cached_property
+    def _spec(self) -> GitIgnoreSpec:
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(self.patterns)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    paths: Globs
+    keywords: tuple[str, ...]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Policy:
+    protect: Globs = Globs()
+    exclude: Globs = Globs()
+    tests: Globs = Globs()
+    levels: Mapping[str, Level | Literal["off"]] = field(default_factory=dict)
+    require: tuple[Requirement, ...] = ()
+    accept: Mapping[str, str] = field(default_factory=dict)  # finding id -> reason

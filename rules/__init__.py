@@ -1,0 +1,1 @@
+"""The rules, one file each. The engine discovers them."""

@@ -1,0 +1,1 @@
+"""Rules over changed code. They load only when code changed, so they may import LibCST."""
