@@ -1,6 +1,7 @@
 """What a check returns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from rhlint.place import Side
@@ -86,6 +87,14 @@ class Report:
     def reaches(self, level: Level) -> bool:
         """Whether any finding is at or above `level`."""
         return any(SEVERITY[finding.level] >= SEVERITY[level] for finding in self.findings)
+
+    def accepting(self, ids: Container[str]) -> "Report":
+        """This report, with the findings that have these ids moved to `accepted`."""
+        return replace(
+            self,
+            findings=[finding for finding in self.findings if finding.id not in ids],
+            accepted=self.accepted + [finding for finding in self.findings if finding.id in ids],
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""

@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 from rhlint import __version__
+from rhlint.cli.output import say
 from rhlint.errors import InputError
 
 _COMMANDS = ("check", "scan", "log", "batch", "init", "hook", "rules", "explain")
@@ -51,5 +52,5 @@ def main() -> NoReturn:
 
 
 def _fail(cause: str) -> NoReturn:
-    click.echo(f"rhlint: {' '.join(cause.split())}", err=True)
+    say(cause)
     sys.exit(2)

@@ -19,8 +19,8 @@ def check_change(change: Change, policy: Policy) -> Report:
     run = Run(context, [rule for rule in rules if policy.levels.get(rule.id) != "off"])
     findings = to_findings(context, run.hits())
     return Report(
-        findings=[finding for finding in findings if finding.id not in policy.accept],
-        accepted=[finding for finding in findings if finding.id in policy.accept],
+        findings=findings,
+        accepted=[],
         unchecked=list(dict.fromkeys([*unchecked(context), *run.failures])),
         files_changed=len(change.files),
-    )
+    ).accepting(policy.accept)

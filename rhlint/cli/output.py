@@ -1,0 +1,182 @@
+"""The options that say where a report goes and what fails the run."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Literal, NamedTuple, TextIO, TypeVar
+
+import click
+
+from rhlint.errors import InputError
+from rhlint.finding import Level, Report
+from rhlint.report import FORMATS, json, render, text
+from rhlint.report.inert import inert
+from rhlint.report.tally import Tally
+
+FailOn = Level | Literal["never"]
+Command = Callable[..., int]
+Item = TypeVar("Item")
+
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "note", "never"]),
+    default="error",
+    show_default=True,
+    help="The lowest level that gives exit status 1.",
+)
+
+
+def exit_status(report: Report, fail_on: FailOn) -> int:
+    return int(fail_on != "never" and report.reaches(fail_on))
+
+
+class Target(NamedTuple):
+    format: str
+    path: str | None  # None for standard output
+
+
+class Entry(NamedTuple):
+    """One report of many."""
+
+    title: str  # heads it in text
+    labels: dict[str, Any]  # join it in JSON
+    report: Report
+
+
+@dataclass(frozen=True)
+class Output:
+    targets: Sequence[Target]
+    fail_on: FailOn
+    accept: frozenset[str]
+    notes: bool
+
+    def write(self, report: Report) -> int:
+        """Write the report in each format, and return the exit status."""
+        report = report.accepting(self.accept)
+        for target in self.targets:
+            with _opened(target.path) as stream:
+                if target.format == "text":
+                    text.show(report, stream, self.notes)
+                else:
+                    stream.write(render(report, target.format))
+        return exit_status(report, self.fail_on)
+
+    def write_each(self, entries: Iterable[Entry], noun: str) -> int:
+        """Write reports as they come, in text or JSON, and return the exit status."""
+        (target, *others), tally, status = self.targets, Tally(noun), 0
+        if others or target.format not in ("text", "json"):
+            raise click.UsageError("this command writes one format, text or json")
+        with _opened(target.path) as stream:
+            for title, labels, unfiltered in entries:
+                report = unfiltered.accepting(self.accept)
+                tally.add(report)
+                status |= exit_status(report, self.fail_on)
+                if target.format == "json":
+                    stream.write(json.render(report, **labels))
+                elif report.reaches("note" if self.notes else "warning"):
+                    text.show(report, stream, self.notes, title)
+                stream.flush()
+            tally.show(stream if target.format == "text" else sys.stderr)
+        return status
+
+
+def output_options(command: Command) -> Command:
+    """Add the options about output. The command receives them as one argument, `output`."""
+
+    @click.option(
+        "--format",
+        "formats",
+        type=_Format(),
+        multiple=True,
+        help=f"{', '.join(FORMATS)}. Repeat it with =FILE to write several.  [default: text]",
+    )
+    @click.option(
+        "--output",
+        "path",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        help="Write here what would go to standard output.",
+    )
+    @fail_on_option
+    @click.option(
+        "--accept",
+        metavar="FINDING_ID",
+        multiple=True,
+        envvar="RHLINT_ACCEPT",
+        show_envvar=True,
+        help="Let this finding through. Repeatable.",
+    )
+    @click.option("--notes", is_flag=True, help="Show notes in text output.")
+    @wraps(command)
+    def with_output(
+        formats: Sequence[Target],
+        path: str | None,
+        fail_on: FailOn,
+        accept: Sequence[str],
+        notes: bool,
+        **arguments: Any,
+    ) -> int:
+        ids = frozenset(part for value in accept for part in value.replace(",", " ").split())
+        output = Output(_targets(formats, path), fail_on, ids, notes or fail_on == "note")
+        return command(output=output, **arguments)
+
+    return with_output
+
+
+def progress(items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """Pass `items` through, counting them on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    for done, item in enumerate(items, 1):
+        # The count stands only while the next item is awaited, so it never mixes with output.
+        sys.stderr.write("\r\x1b[K")
+        sys.stderr.flush()
+        yield item
+        sys.stderr.write(f"Checked {done:,}{f' of {total:,}' if total else ''}")
+        sys.stderr.flush()
+    sys.stderr.write("\r\x1b[K")
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    click.echo(f"rhlint: {inert(' '.join(message.split()))}", err=True)
+
+
+class _Format(click.Choice[str]):
+    def __init__(self) -> None:
+        super().__init__(FORMATS)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "FORMAT[=FILE]"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        name, _, path = value.partition("=")
+        return Target(super().convert(name, param, ctx), path or None)
+
+
+def _targets(formats: Sequence[Target], path: str | None) -> list[Target]:
+    unplaced = list(dict.fromkeys(target.format for target in formats if not target.path))
+    if len(unplaced) > 1:
+        raise click.UsageError(
+            f"give all formats but one a file, as in --format {unplaced[1]}=FILE"
+        )
+    targets = [target for target in formats if target.path]
+    targets.append(Target(unplaced[0] if unplaced else "text", path))
+    if len({target.path or "-" for target in targets}) < len(targets):
+        raise click.UsageError("two formats cannot be written to the same place")
+    return targets
+
+
+@contextmanager
+def _opened(path: str | None) -> Iterator[TextIO]:
+    if path in (None, "-"):
+        yield sys.stdout
+        return
+    try:
+        stream = open(path or "", "w", encoding="utf-8", newline="\n")  # noqa: SIM115
+    except OSError as problem:
+        raise InputError(f"cannot write {path}: {problem.strerror}") from problem
+    with stream:
+        yield stream
