@@ -1,22 +1,98 @@
-"""Finding and reading the policy that governs a change."""
+"""Decides which policy governs a change. The change itself never has a say."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from rhlint.change.model import Change
-from rhlint.policy.model import Globs, Policy, Requirement
+from rhlint.change.model import Change, Tree, Version
+from rhlint.errors import InputError
+from rhlint.policy.files import POLICY_FILES, read_file, read_tree, touches, without_waivers
+from rhlint.policy.model import Globs, Policy
+from rhlint.policy.schema import validate
+
+Config = Mapping[str, Any] | os.PathLike[str] | str
 
 
-def policy_for(change: Change, config: Mapping[str, Any] | None = None) -> Policy:
-    keys = config or {}
-    return Policy(
-        protect=Globs(tuple(keys.get("protect", ()))),
-        exclude=Globs(tuple(keys.get("exclude", ()))),
-        tests=Globs(tuple(keys.get("tests", ()))),
-        levels=keys.get("levels", {}),
-        require=tuple(
-            Requirement(Globs(tuple(r["paths"])), tuple(r["keywords"]), r.get("reason", ""))
-            for r in keys.get("require", ())
-        ),
-        accept={entry["id"]: entry["reason"] for entry in keys.get("accept", ())},
+def policy_for(
+    change: Change,
+    config: Config | None = None,
+    *,
+    root: os.PathLike[str] | str | None = None,
+    tree: Tree | None = None,
+    protect: Iterable[str] = (),
+    accept: Iterable[str] = (),
+) -> Policy:
+    """The policy on the base side of `change`, or in `tree` if given (the tip of `--base`).
+
+    `config`, a mapping or the path of a file, replaces it. `root` is the folder that the change's
+    paths start from: it tells whether the change touches that file.
+    """
+    base = change.old if tree is None else tree
+    if config is None:
+        policy = _from_base(change, base, POLICY_FILES)
+    elif not isinstance(config, str | os.PathLike):
+        policy = _valid(config, "config")
+    elif path := _path_in_change(change, config, root):
+        policy = replace(_from_base(change, base, (path, *POLICY_FILES)), config_path=path)
+    else:
+        policy = _from_disk(config)
+    return replace(
+        policy,
+        protect=Globs(policy.protect.patterns + _extra_globs(list(protect))),
+        accept={**dict.fromkeys(accept, "accepted for this run"), **policy.accept},
     )
+
+
+def _from_base(change: Change, base: Tree, names: Sequence[str]) -> Policy:
+    reading = read_tree(base, names)
+    if reading.file is None:
+        return reading.policy
+    if reading.problems:
+        is_repaired = touches(change, names) and not read_tree(change.new, names).problems
+        if not is_repaired:
+            raise InputError(f"{reading.file.path} on the base side: {reading.problems[0]}")
+    # Without the repository, hunks and deleted files are known only from the patch's own word.
+    is_deleted = any(f.new is None and f.path == reading.file.path for f in change.files)
+    is_hearsay = is_deleted or not reading.file.is_whole
+    return without_waivers(reading.policy) if is_hearsay else reading.policy
+
+
+def _path_in_change(
+    change: Change, config: os.PathLike[str] | str, root: os.PathLike[str] | str | None
+) -> str | None:
+    """The file's path as the change knows it, if the change touches it."""
+    if root is None:
+        return None
+    # The path as typed may pass through links, outside the project and inside it.
+    typed, root = Path(os.path.abspath(config)), os.path.realpath(root)
+    for start in (*reversed(typed.parents), typed):
+        resolved = Path(os.path.realpath(start))
+        if resolved.is_relative_to(root):
+            path = (resolved.relative_to(root) / typed.relative_to(start)).as_posix()
+            return path if touches(change, [path]) else None
+    return None
+
+
+def _from_disk(config: os.PathLike[str] | str) -> Policy:
+    name = os.fspath(config)
+    try:
+        data = Path(name).read_bytes()
+    except OSError as fault:
+        raise InputError(f"cannot read the policy {name}: {fault.strerror}") from None
+    reading = read_file(Version(name, "old", data), name)
+    if reading and reading.problems:
+        raise InputError(f"{name}: {reading.problems[0]}")
+    return reading.policy if reading else Policy()
+
+
+def _extra_globs(patterns: list[str]) -> tuple[str, ...]:
+    return _valid({"protect": patterns}, "--protect").protect.patterns if patterns else ()
+
+
+def _valid(keys: object, source: str) -> Policy:
+    policy, problems = validate(keys)
+    if problems:
+        raise InputError(f"{source}: {problems[0]}")
+    return policy

@@ -44,3 +44,4 @@ class Policy:
     levels: Mapping[str, Level | Literal["off"]] = field(default_factory=dict)
     require: tuple[Requirement, ...] = ()
     accept: Mapping[str, str] = field(default_factory=dict)  # finding id -> reason
+    config_path: str | None = None  # the `--config` file, when the change touches it

@@ -1,0 +1,109 @@
+"""Finds the policy among the files of a tree."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rhlint.change.model import Change, Tree, Version
+from rhlint.policy import toml
+from rhlint.policy.model import Policy
+from rhlint.policy.schema import KEYS, validate
+
+POLICY_FILES = ("rhlint.toml", "pyproject.toml")  # the first that holds a policy wins
+
+_MOST_LINKS = 40
+_OUR_TABLE = re.compile(r"""^\s*\[*\s*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a file says. With `problems`, or from hunks, `policy` is the part that could be read."""
+
+    policy: Policy
+    file: Version | None = None
+    problems: Sequence[str] = ()
+
+
+def read_tree(tree: Tree, names: Sequence[str] = POLICY_FILES) -> Reading:
+    """The policy in the first of these files that has one."""
+    for name in names:
+        file, links = _follow(tree, name)
+        if file and file.mode == "symlink":
+            return Reading(
+                Policy(), links[0], ["it is a link that leads to no file of the project"]
+            )
+        if file and (reading := read_file(file, name)):
+            return reading
+    return Reading(Policy())
+
+
+def read_file(file: Version, name: str) -> Reading | None:
+    """The policy in a file that was reached as `name`, or None if it has only others' settings."""
+    shared = name.endswith("pyproject.toml")
+    if file.withheld:
+        return Reading(Policy(), file, [f"it could not be read: {file.withheld}"])
+    if file.fragments is not None:
+        keys = toml.salvage(file, shared)
+        return Reading(validate(keys)[0], file) if keys or not shared else None
+    if shared and "rhlint" not in file.text:
+        return None
+    try:
+        table = _our_table(toml.parse(file.text), shared)
+    except ValueError as fault:
+        if shared and not _OUR_TABLE.search(file.text):
+            return None
+        return Reading(validate(toml.salvage(file, shared))[0], file, [f"not valid TOML: {fault}"])
+    if table is None:
+        return None
+    policy, problems = validate(table)
+    return Reading(policy, file, problems)
+
+
+def touches(change: Change, names: Sequence[str] = POLICY_FILES) -> bool:
+    """Whether the change reaches one of these files, or a link on the way to one."""
+    changed = {version.path for file in change.files for version in file.versions}
+    for tree in (change.old, change.new):
+        for name in names:
+            file, links = _follow(tree, name)
+            if any(step and step.path in changed for step in (file, *links)):
+                return True
+    return False
+
+
+def without_waivers(policy: Policy) -> Policy:
+    """Only the parts of a policy that cannot hide a finding."""
+    raised = {rule: level for rule, level in policy.levels.items() if level == "error"}
+    return Policy(protect=policy.protect, require=policy.require, levels=raised)
+
+
+def _our_table(document: dict[str, Any], shared: bool) -> object:
+    tools = document.get("tool")
+    # A file of any name may use pyproject.toml's layout, unless it would lose keys by that.
+    if isinstance(tools, dict) and "rhlint" in tools and (shared or not document.keys() & KEYS):
+        return tools["rhlint"]
+    return None if shared else document
+
+
+def _follow(tree: Tree, path: str) -> tuple[Version | None, list[Version]]:
+    """The file at `path` and the links passed. A link that loops or leaves is itself the file."""
+    links: list[Version] = []
+    reached: list[str] = []
+    ahead = path.split("/")
+    file = None
+    while ahead:
+        part = ahead.pop(0)
+        if part == ".." and not reached:
+            return (links[-1] if links else None), links
+        if part == "..":
+            reached.pop()
+        elif part not in ("", "."):
+            file = tree.get("/".join([*reached, part]))
+            if file and file.mode == "symlink":
+                links.append(file)
+                if len(links) > _MOST_LINKS or file.text.startswith("/"):
+                    return file, links
+                ahead[:0] = file.text.strip("\n").split("/")
+            else:
+                reached.append(part)
+    return file, links
