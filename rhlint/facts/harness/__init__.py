@@ -1,0 +1,1 @@
+"""How the project runs its checks: runner configuration, task files and CI."""
