@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from rhlint.place import Side
+from rhlint.place import Side, Span
 
 Level = Literal["error", "warning", "note"]
 Verdict = Literal["block", "warn", "clean"]
@@ -26,6 +26,13 @@ class Location:
     excerpt: tuple[str, ...] = field(repr=False)  # the source, from `line` on; may be cut short
 
 
+class Anchor(NamedTuple):
+    """Where a review tool pins a finding: on the new side, unless the file is gone."""
+
+    path: str
+    span: Span
+
+
 @dataclass(frozen=True)
 class Finding(Location):
     id: str
@@ -33,6 +40,7 @@ class Finding(Location):
     family: str
     level: Level
     related: tuple[Location, ...]
+    anchor: Anchor = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,5 +1,6 @@
 """The options that say where a report goes and what fails the run."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,15 +51,21 @@ class Output:
     targets: Sequence[Target]
     fail_on: FailOn
     accept: frozenset[str]
-    notes: bool
+    verbose: bool
+
+    @property
+    def _view(self) -> text.View:
+        return text.View(self.verbose, "error" if self.fail_on == "never" else self.fail_on)
 
     def write(self, report: Report) -> int:
         """Write the report in each format, and return the exit status."""
         report = report.accepting(self.accept)
+        for unused in sorted(self.accept - {finding.id for finding in report.accepted}):
+            say(f"no finding has the id {unused}; an id changes when the flagged code does")
         for target in self.targets:
-            with _opened(target.path) as stream:
+            with _opened(target) as stream:
                 if target.format == "text":
-                    text.show(report, stream, self.notes)
+                    text.show(report, stream, self._view)
                 else:
                     stream.write(render(report, target.format))
         return exit_status(report, self.fail_on)
@@ -68,15 +75,15 @@ class Output:
         (target, *others), tally, status = self.targets, Tally(noun), 0
         if others or target.format not in ("text", "json"):
             raise click.UsageError("this command writes one format, text or json")
-        with _opened(target.path) as stream:
+        with _opened(target) as stream:
             for title, labels, unfiltered in entries:
                 report = unfiltered.accepting(self.accept)
                 tally.add(report)
                 status |= exit_status(report, self.fail_on)
                 if target.format == "json":
                     stream.write(json.render(report, **labels))
-                elif report.reaches("note" if self.notes else "warning"):
-                    text.show(report, stream, self.notes, title)
+                elif self._view.shown(report):
+                    text.show(report, stream, self._view, title)
                 stream.flush()
             tally.show(stream if target.format == "text" else sys.stderr)
         return status
@@ -107,18 +114,18 @@ def output_options(command: Command) -> Command:
         show_envvar=True,
         help="Let this finding through. Repeatable.",
     )
-    @click.option("--notes", is_flag=True, help="Show notes in text output.")
+    @click.option("-v", "--verbose", is_flag=True, help="In text, show notes and every excerpt.")
     @wraps(command)
     def with_output(
         formats: Sequence[Target],
         path: str | None,
         fail_on: FailOn,
         accept: Sequence[str],
-        notes: bool,
+        verbose: bool,
         **arguments: Any,
     ) -> int:
         ids = frozenset(part for value in accept for part in value.replace(",", " ").split())
-        output = Output(_targets(formats, path), fail_on, ids, notes or fail_on == "note")
+        output = Output(_targets(formats, path), fail_on, ids, verbose)
         return command(output=output, **arguments)
 
     return with_output
@@ -170,13 +177,16 @@ def _targets(formats: Sequence[Target], path: str | None) -> list[Target]:
 
 
 @contextmanager
-def _opened(path: str | None) -> Iterator[TextIO]:
-    if path in (None, "-"):
+def _opened(target: Target) -> Iterator[TextIO]:
+    if target.path is None or target.path == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Text suits itself to the console; a document is UTF-8 wherever it goes.
+            encoding = None if target.format == "text" else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
         yield sys.stdout
         return
     try:
-        stream = open(path or "", "w", encoding="utf-8", newline="\n")  # noqa: SIM115
+        with open(target.path, "w", encoding="utf-8", newline="\n") as stream:
+            yield stream
     except OSError as problem:
-        raise InputError(f"cannot write {path}: {problem.strerror}") from problem
-    with stream:
-        yield stream
+        raise InputError(f"cannot write {target.path}: {problem.strerror}") from problem

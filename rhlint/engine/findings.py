@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 from rhlint.catalog import Rule
 from rhlint.context import Context
+from rhlint.engine.anchor import anchor
 from rhlint.finding import SEVERITY, Finding, Location
 from rhlint.place import Place
 from rhlint.rule import Hit
@@ -31,6 +32,7 @@ def to_findings(context: Context, hits: Iterable[tuple[Rule, Hit]]) -> list[Find
                 family=rule.family,
                 level=level,
                 related=tuple(dict.fromkeys(_locate(context, *item) for item in hit.evidence)),
+                anchor=anchor(context, hit.place, [place for place, _ in hit.evidence]),
             )
         )
     return sorted(findings, key=lambda finding: -SEVERITY[finding.level])

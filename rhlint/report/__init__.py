@@ -1,10 +1,10 @@
-"""One module per output format, each with a `render(report)`, imported only when asked for."""
+"""One module per output format. Text is shown on a stream; the others have a `render(report)`."""
 
 import importlib
 
 from rhlint.finding import Report
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "sarif", "github", "markdown", "gitlab")
 
 
 def render(report: Report, format_name: str) -> str:

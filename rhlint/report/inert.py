@@ -2,15 +2,16 @@
 
 import re
 
-# Azure Pipelines and GitHub obey these anywhere in a line, and GitHub obeys `::` at its start.
-_RUNNER_COMMAND = re.compile(r"(?<=##)\[|(?<=##vso)\[|(?<=^:):|(?<=\s:):(?=[\w-]+(?:::| ))", re.I)
+# Runners obey `##[`, `##vso[` and their like anywhere in a line, and `::` at its start.
+LOG_COMMAND = re.compile(r"(##[a-zA-Z]*)\[")
+_LEADING_COMMAND = re.compile(r"^( *:):")
 
 
 def inert(text: str) -> str:
     """`text` on one line, with whatever is invisible or a command spelled as an escape."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else _escape(char) for char in text)
-    return _RUNNER_COMMAND.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    return _LEADING_COMMAND.sub(r"\1\\x3a", LOG_COMMAND.sub(r"\1\\x5b", text))
 
 
 def _escape(char: str) -> str:

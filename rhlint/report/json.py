@@ -3,8 +3,13 @@
 import json
 
 from rhlint.finding import Report
+from rhlint.report.inert import LOG_COMMAND
 
 
 def render(report: Report, **labels: object) -> str:
-    # Unreadable as a workflow command even in a job's log, and the same string once parsed.
-    return json.dumps(labels | report.to_dict()).replace("##[", "##\\u005b") + "\n"
+    return dumps(labels | report.to_dict())
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    """ASCII that holds no command for a CI runner, and still parses to `value`."""
+    return LOG_COMMAND.sub(r"\1\\u005b", json.dumps(value, indent=indent)) + "\n"

@@ -1,16 +1,56 @@
-"""The report for a terminal."""
+"""The report for a terminal. A report with no finding to show is written without importing rich."""
 
+from dataclasses import dataclass
 from typing import TextIO
 
-from rhlint.finding import Report
+from rhlint.finding import SEVERITY, Finding, Level, Report
 from rhlint.report.inert import inert
-from rhlint.report.wording import outcome, position
+from rhlint.report.wording import cited, counted, outcome
+
+_PATHS_LISTED = 5
 
 
-def show(report: Report, stream: TextIO, notes: bool = False, title: str = "") -> None:
+@dataclass(frozen=True)
+class View:
+    verbose: bool = False
+    fail_on: Level = "error"
+
+    def failing(self, report: Report) -> list[Finding]:
+        return [f for f in report.findings if SEVERITY[f.level] >= SEVERITY[self.fail_on]]
+
+    def shown(self, report: Report) -> list[Finding]:
+        with_notes = self.verbose or self.fail_on == "note"
+        return [finding for finding in report.findings if with_notes or finding.level != "note"]
+
+
+def show(report: Report, stream: TextIO, view: View, title: str = "") -> None:
+    """Write the report. One with a `title` is part of a series, which has its own ending."""
+    asides = _asides(report, view)
+    if not view.shown(report):
+        print(*asides, outcome(report), sep="\n", file=stream)
+        return
+
+    from rhlint.report.terminal import Terminal
+
+    terminal = Terminal.on(stream)
     if title:
-        print(inert(title), file=stream)
-    for finding in report.findings:
-        if notes or finding.level != "note":
-            print(position(finding), finding.level, inert(finding.message), file=stream)
-    print(outcome(report), file=stream)
+        terminal.heading(inert(title))
+    terminal.findings(view.shown(report), in_full=view.verbose)
+    terminal.asides(asides)
+    if not title:
+        terminal.ending(report, view.shown(report), view.failing(report))
+
+
+def _asides(report: Report, view: View) -> list[str]:
+    """What was let through, missed or hidden."""
+    lines = [f"accepted[{f.rule}] {cited(f)} (id {f.id})" for f in report.accepted]
+    paths_by_reason: dict[str, list[str]] = {}
+    for gap in report.unchecked:
+        paths_by_reason.setdefault(gap.reason, []).append(gap.path)
+    for reason, paths in paths_by_reason.items():
+        listed = paths if view.verbose else paths[:_PATHS_LISTED]
+        more = f" and {len(paths) - len(listed):,} more" if listed != paths else ""
+        lines.append(inert(f"Not fully checked, {reason}: {', '.join(listed)}{more}"))
+    if hidden := len(report.findings) - len(view.shown(report)):
+        lines.append(f"{counted(hidden, 'note')} hidden; --verbose shows notes")
+    return lines

@@ -1,0 +1,133 @@
+"""Markdown for a step summary or a pull request comment: worst first, and short enough to post."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from rhlint.facts.roles import language_of
+from rhlint.finding import Finding, Location, Report
+from rhlint.report.excerpt import omitted, rows
+from rhlint.report.inert import inert
+from rhlint.report.wording import (
+    advice,
+    by_rule,
+    counted,
+    how_to_accept,
+    message,
+    outcome,
+    position,
+    side_note,
+)
+
+# In bytes. With the heading and the table, they stay under the 65,536 of a GitHub comment.
+_ROOM_FOR_FINDINGS = 46_000
+_ROOM_FOR_A_LIST = 6_000
+_IN_FULL = 3  # findings of one rule, or places of one finding, shown with their source
+_LINES = 6
+_TABLE_FROM = 4  # findings
+_ICONS = {"error": "\N{CROSS MARK}", "warning": "\u26a0\ufe0f", "note": "\N{SPEECH BALLOON}"}
+_PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W_]+)*\)?|\d+\.\d+")
+
+
+def render(report: Report, label: str = "", remark: str = "") -> str:
+    """`label` is the one that accepts a pull request's findings. `remark` is Markdown."""
+    blocks = ["## rhlint", f"**{outcome(report)}**", remark]
+    if len(report.findings) >= _TABLE_FROM:
+        blocks.append(_table(report.findings))
+    blocks += _within(_ROOM_FOR_FINDINGS, _findings(report.findings), len(report.findings))
+    if report.accepted:
+        lines = (f"- `{finding.rule}` {_headline(finding)}" for finding in report.accepted)
+        blocks += ["### Accepted", _list(lines, len(report.accepted))]
+    if report.unchecked:
+        lines = (f"- {code(inert(g.path))}: {_prose(inert(g.reason))}" for g in report.unchecked)
+        blocks += ["### Not fully checked", _list(lines, len(report.unchecked))]
+    if report.verdict == "block":
+        blocks += ["---", how_to_accept("each id", label)]
+    # Items of one list stay together; any other block stands apart.
+    return re.sub(r"(?m)^(- .*\n)\n(?=- )", r"\1", "\n\n".join(filter(None, blocks))) + "\n"
+
+
+def code(text: str) -> str:
+    ticks = "`" * (_longest_ticks(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def _table(findings: Sequence[Finding]) -> str:
+    lines = ["| Level | Rule | Findings | Files |", "|---|---|--:|--:|"]
+    for (level, rule), group in by_rule(findings).items():
+        files = len({finding.path for finding in group})
+        lines.append(f"| {_ICONS[level]} {level} | `{rule}` | {len(group):,} | {files:,} |")
+    return "\n".join(lines)
+
+
+def _findings(findings: Sequence[Finding]) -> Iterator[str]:
+    """One block for each finding. A rule's first carries the heading and the advice."""
+    for (level, rule), group in by_rule(findings).items():
+        for index, finding in enumerate(group):
+            if index >= _IN_FULL or level == "note":
+                block = f"- {_headline(finding)}"
+            else:
+                block = "\n\n".join(filter(None, _in_full(finding)))
+            if index == 0:
+                block = f"### {_ICONS[level]} {level}: `{rule}`\n\n> {advice(rule)}\n\n{block}"
+            elif index == _IN_FULL and level != "note":
+                block = f"And {len(group) - index:,} more:\n\n{block}"
+            yield block
+
+
+def _headline(finding: Finding) -> str:
+    place = f"**{code(position(finding))}**{side_note(finding)}"
+    return f"{place}: {_prose(message(finding))} <sub>id `{finding.id}`</sub>"
+
+
+def _in_full(finding: Finding) -> Iterator[str]:
+    yield _headline(finding)
+    yield _source(finding)
+    for location in finding.related[:_IN_FULL]:
+        yield f"See {code(position(location))}{side_note(location)}: {_prose(message(location))}"
+        yield _source(location)
+    if more := len(finding.related[_IN_FULL:]):
+        yield f"The evidence includes {counted(more, 'more place')}."
+
+
+def _source(location: Location) -> str:
+    shown = rows(location, _LINES)
+    if not shown:
+        return ""
+    margin = len(str(shown[-1].number))
+    lines = [f"{row.number:>{margin}} | {row.text}".rstrip() for row in shown]
+    if more := omitted(location, shown):
+        lines.append(f"{'':{margin}} | ... {counted(more, 'more line')}")
+    fence = "`" * max(3, _longest_ticks("\n".join(lines)) + 1)
+    return "\n".join([fence + (language_of(location.path) or "text"), *lines, fence])
+
+
+def _prose(text: str) -> str:
+    """Put all but plain words in code spans, where no link, mention or tag takes effect."""
+    parts = []
+    for plain, words in groupby(text.split(), key=_is_plain):
+        run = " ".join(words)
+        body = run.rstrip(",;:") or run
+        parts.append(run if plain else code(body) + run[len(body) :])
+    return " ".join(parts)
+
+
+def _is_plain(word: str) -> bool:
+    return bool(_PLAIN_WORD.fullmatch(word.rstrip(",;:")))
+
+
+def _list(lines: Iterable[str], total: int) -> str:
+    return "\n\n".join(_within(_ROOM_FOR_A_LIST, lines, total))
+
+
+def _within(room: int, blocks: Iterable[str], total: int) -> Iterator[str]:
+    for done, block in enumerate(blocks):
+        room -= len(block.encode()) + 2
+        if room < 0:
+            yield f"**{total - done:,} more did not fit here.** The JSON report has them all."
+            return
+        yield block
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,132 @@
+"""Draws findings with rich. Everything is built as `Text`, so nothing is ever read as markup."""
+
+import os
+from collections.abc import Sequence
+from typing import TextIO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from rhlint.finding import Finding, Location, Report
+from rhlint.report.excerpt import omitted, rows
+from rhlint.report.wording import (
+    advice,
+    by_rule,
+    cited,
+    counted,
+    message,
+    outcome,
+    position,
+    side_note,
+)
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_VERDICT_COLOURS = {"block": "red", "warn": "yellow", "clean": "green"}
+_EVIDENCE = "blue"
+_IN_FULL = 3  # findings of one rule, or places of one finding, drawn with their source
+_LINES = 6
+_TABLE_FROM = 6  # findings
+
+
+class Terminal:
+    def __init__(self, console: Console, wrap: bool) -> None:
+        self._console = console
+        self._wrap = wrap
+
+    @classmethod
+    def on(cls, stream: TextIO) -> "Terminal":
+        # rich keeps bold under NO_COLOR. A log is left unwrapped: it is searched by line, and no
+        # text from the patch may come to start one.
+        plain = bool(os.environ.get("NO_COLOR"))
+        return cls(Console(file=stream, color_system=None if plain else "auto"), stream.isatty())
+
+    def heading(self, title: str) -> None:
+        self._prose(Text(title, "bold underline"))
+        self._line()
+
+    def findings(self, findings: Sequence[Finding], in_full: bool) -> None:
+        for (level, rule), group in by_rule(findings).items():
+            drawn = len(group) if in_full else _IN_FULL
+            for index, finding in enumerate(group[:drawn]):
+                if index:
+                    self._line()
+                self._finding(finding, len(finding.related) if in_full else _IN_FULL)
+            if rest := group[drawn:]:
+                self._line()
+                label = Text(f"{level}[{rule}]", f"bold {_COLOURS[level]}")
+                self._prose(label + Text(f": {len(rest):,} more (--verbose shows their source)"))
+            for finding in rest:
+                self._prose(Text.assemble(cited(finding), (f"  id {finding.id}", "dim")), "  - ")
+            self._prose(_with_code(advice(rule)), "  help: ")
+            self._line()
+
+    def asides(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            self._prose(Text(line, "dim"))
+        if lines:
+            self._line()
+
+    def ending(self, report: Report, shown: Sequence[Finding], failing: Sequence[Finding]) -> None:
+        if len(shown) >= _TABLE_FROM:
+            for (level, rule), group in by_rule(shown).items():
+                self._line(f"{len(group):>5,}  ", (f"{level:<9}", _COLOURS[level]), rule)
+            self._line()
+        self._prose(Text(outcome(report), f"bold {_VERDICT_COLOURS[report.verdict]}"))
+        if failing:
+            ids = ",".join(f.id for f in failing) if len(failing) <= _IN_FULL else "ID,ID"
+            # pre-commit passes no options through, but it does pass the environment.
+            way = "RHLINT_ACCEPT=" if os.environ.get("PRE_COMMIT") else "--accept "
+            self._prose(_with_code(f"Read more with `rhlint explain {failing[0].rule}`."))
+            self._prose(
+                _with_code(f"A person who has reviewed this can let it through with `{way}{ids}`.")
+            )
+
+    def _finding(self, finding: Finding, places: int) -> None:
+        colour = _COLOURS[finding.level]
+        label = (f"{finding.level}[{finding.rule}]", f"bold {colour}")
+        self._prose(Text.assemble(label, (f": {message(finding)}", "bold")))
+        evidence = finding.related[:places]
+        margin = max(len(str(location.end_line)) for location in (finding, *evidence)) + 1
+        where = f"{position(finding)}:{finding.column}{side_note(finding)}"
+        self._line((f"{'':{margin}}--> ", "dim"), where, (f"  id {finding.id}", "dim"))
+        self._source(finding, margin, "^", colour)
+        for location in evidence:
+            self._line(
+                (f"{'':{margin}}--> ", "dim"),
+                f"{position(location)}{side_note(location)}: ",
+                (message(location), f"bold {_EVIDENCE}"),
+            )
+            self._source(location, margin, "-", _EVIDENCE)
+        if more := len(finding.related) - len(evidence):
+            self._line((f"{'':{margin}}--> {counted(more, 'more place')}", "dim"))
+
+    def _source(self, location: Location, margin: int, mark: str, colour: str) -> None:
+        shown = rows(location, _LINES)
+        for row in shown:
+            code = Text(row.text)
+            code.stylize(colour, row.marked.start, row.marked.stop)
+            self._line((f"{row.number:>{margin}} | ", "dim"), code)
+        gutter = (f"{'':{margin}} | ", "dim")
+        if shown and (more := omitted(location, shown)):
+            self._line(gutter, (f"... {counted(more, 'more line')}", "dim"))
+        elif len(shown) == 1 and 0 < len(shown[0].marked) < len(shown[0].text):
+            _, text, marked = shown[0]
+            underline = mark * cell_len(text[marked.start : marked.stop])
+            self._line(gutter, " " * cell_len(text[: marked.start]), (underline, f"bold {colour}"))
+
+    def _prose(self, text: Text, prefix: str = "") -> None:
+        width = max(self._console.width - len(prefix), 20)
+        for index, line in enumerate(text.wrap(self._console, width) if self._wrap else [text]):
+            self._line((" " * len(prefix) if index else prefix, "bold cyan"), line)
+
+    def _line(self, *parts: str | Text | tuple[str, str]) -> None:
+        line = Text.assemble(*parts)
+        line.rstrip()
+        self._console.print(line, soft_wrap=True)
+
+
+def _with_code(markdown: str) -> Text:
+    text = Text(markdown)
+    text.highlight_regex(r"`[^`]+`", "cyan")
+    return text
