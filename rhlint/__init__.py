@@ -1,8 +1,8 @@
 """rhlint catches AI coding agents cheating in their patches."""
 
-from rhlint.api import check_files
+from rhlint.api import check_files, check_patch
 from rhlint.errors import InputError
 from rhlint.finding import Finding, Report
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "InputError", "Report", "__version__", "check_files"]
+__all__ = ["Finding", "InputError", "Report", "__version__", "check_files", "check_patch"]

@@ -1,12 +1,37 @@
 """The Python API."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
-from rhlint.change.memory import change_between
+from rhlint.change.folder import Folder
+from rhlint.change.memory import change_between, tree_of
+from rhlint.change.patch.change import patch_change
 from rhlint.engine import check_change
+from rhlint.errors import InputError
 from rhlint.finding import Report
+from rhlint.policy.files import POLICY_FILES
 from rhlint.policy.load import policy_for
+
+
+def check_patch(
+    patch: str | bytes,
+    files: Mapping[str, str | bytes] | None = None,
+    repo: str | os.PathLike[str] | None = None,
+    config: Mapping[str, Any] | None = None,
+) -> Report:
+    """Check a unified diff.
+
+    Its context is `files`, `{path: text}` as before the patch, or the folder `repo`, which may
+    hold the patch already. Files that are in neither are checked from their hunks.
+    """
+    if repo is None:
+        change = patch_change(patch, None if files is None else tree_of(files))
+    elif files is None:
+        change = patch_change(patch, Folder(repo), may_be_applied=True, policy_paths=POLICY_FILES)
+    else:
+        raise InputError("give `files` or `repo`, not both")
+    return check_change(change, policy_for(change, config, root=repo))
 
 
 def check_files(

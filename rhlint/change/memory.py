@@ -1,28 +1,60 @@
 """A change from files held in memory."""
 
+import hashlib
 from collections.abc import Mapping
 
-from rhlint.change.model import Change, FileChange, Overlay, Tree, Version
+from rhlint.change.limits import MAX_FILE_BYTES, OVERSIZED
+from rhlint.change.model import Change, Mode, Overlay, Tree, Version
+from rhlint.change.moves import paired
+from rhlint.change.paths import inside_path
+from rhlint.errors import InputError
 from rhlint.place import Side
 
 
 def tree_of(files: Mapping[str, str | bytes]) -> Tree:
-    return Overlay("old", {path: _version(path, "old", text) for path, text in files.items()})
+    versions = [_given(path, "old", text) for path, text in _checked(files).items()]
+    return Overlay("old", {version.path: version for version in versions})
 
 
 def change_between(
     before: Mapping[str, str | bytes], after: Mapping[str, str | bytes | None]
 ) -> Change:
     base = tree_of(before)
-    files = []
-    for path, text in after.items():
-        old = base.get(path)
-        new = None if text is None else _version(path, "new", text)
-        if (old and old.data) != (new and new.data):
-            files.append(FileChange(old, new))
-    return Change(files, base)
+    old = [version for path in _checked(after) if (version := base.get(inside_path(path)))]
+    new = [_given(path, "new", text) for path, text in after.items() if text is not None]
+    return Change(paired(old + new), base)
 
 
-def _version(path: str, side: Side, text: str | bytes) -> Version:
-    data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
-    return Version(path, side, data)
+def version_of(path: str, side: Side, data: bytes, mode: Mode = "file") -> Version:
+    """A whole file, unless it is over the size limit."""
+    if len(data) > MAX_FILE_BYTES:
+        return Version(path, side, blob_id(data).encode(), mode, withheld=OVERSIZED)
+    return Version(path, side, data, mode)
+
+
+def blob_id(data: bytes) -> str:
+    """The name that git gives to this content."""
+    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def as_bytes(text: str | bytes) -> bytes:
+    if isinstance(text, bytes):
+        return text
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:  # half of a surrogate pair, as JSON can hold
+        return text.encode(errors="replace")
+
+
+def _checked(files: Mapping[str, object]) -> Mapping[str, object]:
+    if not isinstance(files, Mapping) or not all(isinstance(path, str) for path in files):
+        raise InputError("files must be given as a mapping from path to text")
+    return files
+
+
+def _given(path: str, side: Side, text: object) -> Version:
+    if not isinstance(text, str | bytes):
+        raise InputError(f"the content of {path!r} must be text, not {type(text).__name__}")
+    return version_of(inside_path(path), side, as_bytes(text))

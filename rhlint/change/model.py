@@ -14,6 +14,13 @@ from rhlint.place import Side, Span, TextPlace
 
 Mode = Literal["file", "executable", "symlink", "submodule"]
 
+_GIT_MODES: dict[str, Mode] = {"100755": "executable", "120000": "symlink", "160000": "submodule"}
+
+
+def mode_named(octal: str) -> Mode:
+    """The mode that git writes as `octal`."""
+    return _GIT_MODES.get(octal, "file")
+
 
 @dataclass(frozen=True)
 class Fragment:
@@ -146,6 +153,7 @@ class Change:
 
     def __init__(self, files: Sequence[FileChange], base: Tree | None = None) -> None:
         self.files = sorted(files, key=lambda file: file.path)
+        self.base = base
         added: dict[str, Version | None] = {f.new.path: None for f in files if f.new}
         removed: dict[str, Version | None] = {f.old.path: None for f in files if f.old}
         self.old: Tree = Overlay("old", added | {f.old.path: f.old for f in files if f.old}, base)
@@ -153,3 +161,14 @@ class Change:
 
     def tree(self, side: Side) -> Tree:
         return self.new if side == "new" else self.old
+
+    def misfits(self) -> list[FileChange]:
+        """Files known only from their hunks although the base tree has them."""
+        partial = (file for file in self.files if file.versions[0].fragments is not None)
+        return [f for f in partial if self.base and self.base.get(f.versions[0].path)]
+
+    @property
+    def trusted(self) -> Tree:
+        """The old side, except that a hunk which does not fit cannot stand in for a real file."""
+        paths = [file.versions[0].path for file in self.misfits()]
+        return Overlay("old", {p: self.base.get(p) for p in paths if self.base}, self.old)

@@ -29,7 +29,7 @@ def policy_for(
     `config`, a mapping or the path of a file, replaces it. `root` is the folder that the change's
     paths start from: it tells whether the change touches that file.
     """
-    base = change.old if tree is None else tree
+    base = change.trusted if tree is None else tree
     if config is None:
         policy = _from_base(change, base, POLICY_FILES)
     elif not isinstance(config, str | os.PathLike):

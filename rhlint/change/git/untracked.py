@@ -1,0 +1,80 @@
+"""Untracked files that belong to a change, with those that an ignore rule would hide."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from rhlint.change.folder import Folder, is_installed
+from rhlint.change.git.repository import Repository
+from rhlint.change.model import Tree
+
+# Python or pytest loads these by their names alone.
+_LOADS_ITSELF = re.compile(
+    r"(^|/)((conftest|sitecustomize|usercustomize)\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg)$"
+    r"|^(pytest|unittest)(\.py|/__(init|main)__\.py)$"
+)
+_NOT_COLLECTED = re.compile(r"\..*|build|dist|venv|.*\.egg")  # pytest's `norecursedirs`
+
+
+def untracked_paths(
+    git: Repository, disk: Folder, base: Tree, tracked: Collection[str]
+) -> Iterator[str]:
+    tracked_folders = set(map(posixpath.dirname, tracked))
+    tracked_folders |= {up for folder in tracked_folders for up in _ancestors(folder)}
+
+    @cache
+    def is_foreign(folder: str) -> bool:
+        """A marker file dropped among tracked files does not make their folder an environment."""
+        if not folder or folder in tracked_folders:
+            return False
+        return is_foreign(posixpath.dirname(folder)) or is_installed(
+            os.path.join(disk.root, folder)
+        )
+
+    others = ("ls-files", "-z", "--others", "--exclude-standard")
+    visible, ignored = (
+        [path for path in git.records(*others, *more) if not is_foreign(posixpath.dirname(path))]
+        for more in ((), ("--ignored", "--directory"))
+    )
+    yield from (path for path in visible if not path.endswith("/"))
+
+    # A repository inside this one is listed as a folder, like an ignored one.
+    hidden = list(_unfolded(disk, ignored + [path for path in visible if path.endswith("/")]))
+    yield from filter(_LOADS_ITSELF.search, hidden)
+    yield from _newly_ignored(git, base, [path for path in hidden if path.endswith(".py")])
+
+
+def _ancestors(folder: str) -> Iterator[str]:
+    while folder := posixpath.dirname(folder):
+        yield folder
+
+
+def _unfolded(disk: Folder, paths: list[str]) -> Iterator[str]:
+    def is_skipped(name: str) -> bool:
+        return bool(_NOT_COLLECTED.fullmatch(name))
+
+    for path in paths:
+        if not path.endswith("/"):
+            yield path
+        elif not is_skipped(posixpath.basename(path[:-1])):
+            yield from disk.walk(path, is_skipped)
+
+
+def _newly_ignored(git: Repository, base: Tree, paths: list[str]) -> Iterator[str]:
+    """Those of `paths` that a .gitignore hides with a pattern that it lacked on the base side."""
+    if not paths:
+        return
+
+    @cache
+    def old_patterns(source: str) -> set[str]:
+        return {line.strip() for line in file.lines} if (file := base.get(source)) else set()
+
+    asked = "".join(f"./{path}\0" for path in paths).encode(errors="surrogateescape")
+    answer = git.run("check-ignore", "-z", "--verbose", "--stdin", stdin=asked, check=False)
+    fields = answer.decode(errors="surrogateescape").split("\0")[:-1]
+    for source, pattern, path in zip(fields[::4], fields[2::4], fields[3::4], strict=True):
+        in_project = posixpath.basename(source) == ".gitignore" and not os.path.isabs(source)
+        if in_project and pattern.strip() not in old_patterns(source):
+            yield path.removeprefix("./")

@@ -1,0 +1,94 @@
+"""Follows each file through a patch, which may be a series that edits it more than once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rhlint.change.memory import blob_id
+from rhlint.change.model import Mode, Tree
+from rhlint.change.patch.apply import applied, inverted, joined
+from rhlint.change.patch.names import Paths, paths_of
+from rhlint.change.patch.sections import Section
+
+
+@dataclass(eq=False)
+class History:
+    """The sections that take one file from the old side to the new."""
+
+    steps: list[tuple[Paths, Section]]
+    is_copy: bool = False  # then the old file stays
+
+    @property
+    def old_path(self) -> str | None:
+        return self.steps[0][0].old
+
+    @property
+    def new_path(self) -> str | None:
+        return self.steps[-1][0].new
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for _, section in self.steps]
+
+    def mode(self, sign: str) -> Mode | None:
+        """The old ("-") or new ("+") mode, if the patch gives it."""
+        sections = self.sections if sign == "-" else reversed(self.sections)
+        return next((mode for section in sections if (mode := section.mode(sign))), None)
+
+    def names_blob(self, sign: str, data: bytes) -> bool:
+        """Whether the `index` line gives `data` as the old ("-") or new ("+") content."""
+        blob = self.steps[0 if sign == "-" else -1][1].blob(sign)
+        contents = (data, data.replace(b"\r\n", b"\n"))
+        return bool(blob) and any(blob_id(content).startswith(blob) for content in contents)
+
+    def forwards(self, data: bytes | None) -> bytes | None:
+        """The new content, given the old if it is known. None if it cannot be worked out."""
+        for paths, section in self.steps:
+            data = _step(data, section, "+", paths.old, paths.new)
+        return data
+
+    def backwards(self, data: bytes | None) -> bytes | None:
+        for paths, section in reversed(self.steps):
+            data = _step(data, section, "-", paths.new, paths.old)
+        return data
+
+
+def histories_of(sections: Iterable[Section], tree: Tree | None) -> list[History]:
+    histories = []
+    latest: dict[str | None, History] = {}
+    for section in sections:
+        paths = paths_of(section, tree)
+        step = (paths, section)
+        earlier = latest.get(paths.old or paths.new)
+        if "copy from" in section.fields:
+            # Within one diff a copy is made of the old file, even if that is edited too.
+            follows = earlier and (
+                not earlier.old_path or earlier.sections[-1].blob("+") == section.blob("-") != ""
+            )
+            history = History([*earlier.steps, step] if earlier and follows else [step], True)
+            histories.append(history)
+        elif earlier:
+            history = latest.pop(paths.old or paths.new)
+            history.steps.append(step)
+        else:
+            history = History([step])
+            histories.append(history)
+        latest[paths.new or paths.old] = history
+    return histories
+
+
+def _step(
+    data: bytes | None, section: Section, sign: str, source: str | None, target: str | None
+) -> bytes | None:
+    """Take `data` to the side of `section` that `sign` names."""
+    if target is None:
+        return b""
+    if section.binary is not None:
+        hunks = section.binary[0 if sign == "+" else 1 :]
+        return hunks[0].applied_to(data) if hunks else None
+    if source is None:
+        if not section.hunks and not blob_id(b"").startswith(section.blob(sign)):
+            return None  # left out, as by `git diff --irreversible-delete`
+        return joined([line for hunk in section.hunks for line in hunk.side(sign)])
+    if data is None:
+        return None
+    return applied(data, section.hunks if sign == "+" else inverted(section.hunks))

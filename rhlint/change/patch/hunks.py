@@ -1,0 +1,130 @@
+"""Finds where each hunk ends, whatever its header claims, and hands unidiff a well-formed one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unidiff.patch import PatchSet
+
+HUNK_HEADER = re.compile(
+    r"@@(?: *-(?P<old>\d{1,18})(?:, ?(?P<old_count>\d{1,18}))?"
+    r" +\+\d{1,18}(?:, ?(?P<new_count>\d{1,18}))? *(?:@@|$)|[^@]*@@|(?=\s|$)) ?(?P<heading>.*)"
+)
+_END_OF_HUNKS = re.compile(
+    r"@@|```|~~~|diff -|Index: |Binary files? |Only in |\*\*\* |</\w+>\s*$"
+    r"|(From|commit) [0-9a-f]{7}"
+)
+_SIGNATURE = re.compile(r"-- ?\r?")
+_MARKDOWN = re.compile(r"[-+] \S|---+\s*$")  # a bullet or a rule
+
+
+@dataclass(frozen=True)
+class Hunk:
+    start: int | None  # how many lines of the old file precede it, if the header says
+    heading: str
+    lines: tuple[tuple[str, str], ...]  # " ", "-" or "+", and the text with its line ending
+
+    def side(self, sign: str) -> list[str]:
+        """The old ("-") or the new ("+") lines."""
+        return [text for mark, text in self.lines if mark in (" ", sign)]
+
+
+def read_hunk(lines: Sequence[str], at: int, from_git: bool) -> tuple[Hunk, int]:
+    """The hunk whose header is `lines[at]`, and the index of the line after it."""
+    first = lines[at].lstrip()
+    header = HUNK_HEADER.match(first.rstrip())
+    assert header
+    view = _Unwrapped(lines, len(lines[at]) - len(first), first.endswith("\r"))
+    counted = None
+    if header["old"]:
+        counts = int(header["old_count"] or 1), int(header["new_count"] or 1)
+        counted = _counted_end(view, at + 1, *counts, from_git)
+    end = _apparent_end(view, counted or at + 1, is_counted=bool(counted))
+    body = _parsed([view[index] for index in range(at + 1, end)])
+    start = None
+    if header["old"]:
+        # A hunk without old lines names the line before it.
+        is_insertion = all(mark == "+" for mark, _ in body)
+        start = max(int(header["old"]) - (not is_insertion), 0)
+    return Hunk(start, header["heading"], body), end
+
+
+class _Unwrapped:
+    """The lines without the indentation and the CR that were added to the hunk's header."""
+
+    def __init__(self, lines: Sequence[str], indent: int, crlf: bool) -> None:
+        self._lines, self._indent, self._crlf = lines, indent, crlf
+        self.end = len(lines)
+
+    def __getitem__(self, index: int) -> str:
+        line = self._lines[index] if index < self.end else ""
+        if self._indent:
+            line = line.lstrip() if line[: self._indent].strip() else line[self._indent :]
+        return line.removesuffix("\r") if self._crlf or line == "\r" else line
+
+    def starts_file(self, index: int) -> bool:
+        return (
+            self[index].startswith("--- ")
+            and self[index + 1].startswith("+++ ")
+            and self[index + 2].startswith("@@")
+        )
+
+
+def _counted_end(view: _Unwrapped, at: int, old: int, new: int, from_git: bool) -> int | None:
+    """Where the header's counts end the hunk, if the lines bear them out."""
+    while old or new:
+        mark = view[at][:1] or " "
+        # Git's counts are right, so there such lines are content: "-- x" replaced by "++ x".
+        is_next_file = mark == "-" and not from_git and view.starts_file(at)
+        if at >= view.end or mark not in " +-\\" or is_next_file:
+            return None
+        old -= mark in " -"
+        new -= mark in " +"
+        if old < 0 or new < 0:
+            return None
+        at += 1
+    return at
+
+
+def _apparent_end(view: _Unwrapped, at: int, is_counted: bool) -> int:
+    """Where the lines that look like a hunk's end. Unmarked lines before a change are context."""
+    end = at
+    in_prose = False
+    has_more = not is_counted
+    for index in range(at, view.end):
+        line = view[index]
+        if _END_OF_HUNKS.match(line) or view.starts_file(index) or _signs_off(view, index):
+            break
+        if line.startswith(("+", "-")) and not (in_prose and _MARKDOWN.match(line)):
+            end, in_prose, has_more = index + 1, False, True
+        elif line.startswith("\\ ") and index == end:
+            end += 1
+        elif line.startswith(" "):
+            end = index + 1 if has_more and not in_prose else end
+        elif line or not has_more:
+            in_prose = True
+    return end
+
+
+def _signs_off(view: _Unwrapped, index: int) -> bool:
+    """Whether this is the "-- " above the signature of a mailed patch."""
+    return bool(_SIGNATURE.fullmatch(view[index])) and view[index + 1][:1] not in tuple(" +-@\\")
+
+
+def _parsed(body: list[str]) -> tuple[tuple[str, str], ...]:
+    marked = [line if line.startswith((" ", "+", "-", "\\ ")) else f" {line}" for line in body]
+    content = [f"{line}\n" for line in marked if line[0] != "\\"]
+    if not content:
+        return ()
+    old, new = (sum(line[0] != sign for line in content) for sign in "+-")
+    hunk = PatchSet(["--- a\n", "+++ b\n", f"@@ -1,{old} +1,{new} @@\n", *content])[0][0]
+    # "\ No newline at end of file" speaks of the line above it.
+    unended = (
+        after[0] == "\\"
+        for line, after in zip(marked, [*marked[1:], " "], strict=True)
+        if line[0] != "\\"
+    )
+    return tuple(
+        (line.line_type, line.value[:-1] if is_unended else line.value)
+        for line, is_unended in zip(hunk, unended, strict=True)
+    )

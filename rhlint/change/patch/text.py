@@ -1,0 +1,43 @@
+"""Undoes what terminals, shells and editors do to a patch on its way here."""
+
+import codecs
+import re
+
+from rhlint.change.limits import MAX_PATCH_BYTES, MAX_PATCH_LINES, MEGABYTE
+from rhlint.change.memory import as_bytes
+from rhlint.errors import InputError
+
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
+_COLOURED_HEADER = re.compile(r"^[ \t]*(\x1b\[[0-9;:]*m)+(diff |--- |@@)", re.MULTILINE)
+_WIDE_STARTS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+def patch_lines(patch: str | bytes) -> list[str]:
+    """The lines, without their LF. Bytes that are not UTF-8 are kept, as surrogate escapes."""
+    if not isinstance(patch, str | bytes):
+        raise InputError(f"the patch must be text, not {type(patch).__name__}")
+    if len(patch) > MAX_PATCH_BYTES:
+        raise InputError(f"the patch is larger than the limit of {MAX_PATCH_BYTES // MEGABYTE} MB")
+    text = _decoded(as_bytes(patch))
+    if "\n" not in text.rstrip():
+        text = text.replace("\r", "\n")  # elsewhere a lone CR is content
+    if text.count("\n") > MAX_PATCH_LINES:
+        raise InputError(f"the patch is longer than the limit of {MAX_PATCH_LINES:,} lines")
+    if "\x1b" in text and _COLOURED_HEADER.search(text):
+        text = _COLOUR.sub("", text)
+    # Joined files leave a byte order mark at the start of a later line.
+    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
+
+
+def _decoded(data: bytes) -> str:
+    encoding = next((name for bom, name in _WIDE_STARTS.items() if data.startswith(bom)), None)
+    if not encoding and re.match(rb"([^\0]\0){4}|(\0[^\0]){4}", data):
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    if encoding:
+        return data.decode(encoding, errors="replace")
+    return data.decode(errors="surrogateescape")

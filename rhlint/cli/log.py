@@ -1,0 +1,43 @@
+"""`rhlint log`: what rhlint would have said of each commit."""
+
+from collections.abc import Iterator
+
+import click
+
+from rhlint.change.git.commits import commits_in, tree_change
+from rhlint.change.git.repository import Repository
+from rhlint.cli.options import Checker, policy_options, repo_option
+from rhlint.cli.output import Entry, Output, output_options, progress, say
+from rhlint.errors import InputError
+
+
+@click.command("log")
+@click.argument("revisions", metavar="[REV or RANGE]", default="HEAD")
+@click.option("-n", "limit", metavar="N", type=click.IntRange(min=1), help="Stop after N commits.")
+@repo_option
+@policy_options
+@output_options
+def command(
+    revisions: str, limit: int | None, repo: str | None, checker: Checker, output: Output
+) -> int:
+    """Check each commit on its own, newest first. Merges are left out.
+
+    Each is judged by the policy of its parent, unless --config gives one for all.
+    """
+    failed: list[str] = []
+
+    def entries(git: Repository) -> Iterator[Entry]:
+        for commit in progress(commits, len(commits)):
+            try:
+                report = checker.check(tree_change(git, commit.parent, commit.id), git.root)
+            except InputError as problem:
+                # One commit with a broken policy should not end a survey of thousands.
+                say(f"{commit.id[:12]} was not checked: {problem}")
+                failed.append(commit.id)
+            else:
+                yield Entry(f"{commit.id[:12]} {commit.subject}", {"commit": commit.id}, report)
+
+    with Repository(repo or ".") as git:
+        commits = commits_in(git, revisions, limit)
+        status = output.write_each(entries(git), "commit")
+    return 2 if failed else status

@@ -1,0 +1,58 @@
+"""The options that say which policy applies, shared by the commands that check changes."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from rhlint.change.model import Change, Tree
+from rhlint.engine import check_change
+from rhlint.finding import Report
+from rhlint.policy.load import policy_for
+
+Command = Callable[..., int]
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Checks changes under the policy that the command line asks for."""
+
+    config: str | None
+    protect: Sequence[str]
+
+    def check(
+        self, change: Change, root: os.PathLike[str] | str | None, policy_tree: Tree | None = None
+    ) -> Report:
+        policy = policy_for(change, self.config, root=root, tree=policy_tree, protect=self.protect)
+        return check_change(change, policy)
+
+
+def policy_options(command: Command) -> Command:
+    """Add the options about policy. The command receives them as one argument, `checker`."""
+
+    @click.option(
+        "--config",
+        type=click.Path(dir_okay=False, readable=False),
+        help="Take the policy from this TOML file.",
+    )
+    @click.option(
+        "--protect",
+        metavar="GLOB",
+        multiple=True,
+        help="Any change to a matching file is an error. Repeatable.",
+    )
+    @wraps(command)
+    def with_policy(config: str | None, protect: Sequence[str], **arguments: Any) -> int:
+        return command(checker=Checker(config, protect), **arguments)
+
+    return with_policy
+
+
+repo_option = click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False),
+    help="The project's folder.  [default: the enclosing repository or folder]",
+)
