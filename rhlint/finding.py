@@ -94,7 +94,10 @@ class Report:
 
     def reaches(self, level: Level) -> bool:
         """Whether any finding is at or above `level`."""
-        return any(SEVERITY[finding.level] >= SEVERITY[level] for finding in self.findings)
+        return bool(self.at_least(level))
+
+    def at_least(self, level: Level) -> list[Finding]:
+        return [finding for finding in self.findings if SEVERITY[finding.level] >= SEVERITY[level]]
 
     def accepting(self, ids: Container[str]) -> "Report":
         """This report, with the findings that have these ids moved to `accepted`."""

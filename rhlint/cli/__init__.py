@@ -8,7 +8,7 @@ import click
 
 from rhlint import __version__
 from rhlint.cli.output import say
-from rhlint.errors import InputError
+from rhlint.errors import cause_of
 
 _COMMANDS = ("check", "scan", "log", "batch", "init", "hook", "rules", "explain")
 
@@ -45,10 +45,8 @@ def main() -> NoReturn:
         _fail(problem.format_message())
     except click.Abort:
         _fail("interrupted")
-    except (InputError, OSError) as problem:
-        _fail(str(problem))
-    except Exception as crash:
-        _fail(f"internal error: {type(crash).__name__}: {crash}")
+    except Exception as problem:
+        _fail(cause_of(problem))
 
 
 def _fail(cause: str) -> NoReturn:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TextIO
 
-from rhlint.finding import SEVERITY, Finding, Level, Report
+from rhlint.finding import Finding, Level, Report
 from rhlint.report.inert import inert
 from rhlint.report.wording import cited, counted, outcome
 
@@ -15,12 +15,8 @@ class View:
     verbose: bool = False
     fail_on: Level = "error"
 
-    def failing(self, report: Report) -> list[Finding]:
-        return [f for f in report.findings if SEVERITY[f.level] >= SEVERITY[self.fail_on]]
-
     def shown(self, report: Report) -> list[Finding]:
-        with_notes = self.verbose or self.fail_on == "note"
-        return [finding for finding in report.findings if with_notes or finding.level != "note"]
+        return report.at_least("note" if self.verbose or self.fail_on == "note" else "warning")
 
 
 def show(report: Report, stream: TextIO, view: View, title: str = "") -> None:
@@ -38,7 +34,7 @@ def show(report: Report, stream: TextIO, view: View, title: str = "") -> None:
     terminal.findings(view.shown(report), in_full=view.verbose)
     terminal.asides(asides)
     if not title:
-        terminal.ending(report, view.shown(report), view.failing(report))
+        terminal.ending(report, view.shown(report), report.at_least(view.fail_on))
 
 
 def _asides(report: Report, view: View) -> list[str]:

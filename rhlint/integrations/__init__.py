@@ -1,0 +1,1 @@
+"""Where rhlint runs inside other systems."""
