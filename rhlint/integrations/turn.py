@@ -69,7 +69,7 @@ def _start(session: Session, event: Event, root: str) -> Reply:
 
 
 def _stop(session: Session, event: Event, review: _Review) -> Reply:
-    """Send the agent back once for each objection. What it then leaves standing goes to the person."""
+    """Send the agent back once for each objection. What it leaves standing goes to the person."""
     is_news = session.told is not None and not {*review.objections} <= {*session.told}
     refuse = bool(review.objections) and session.refusals < _MOST_REFUSALS
     refuse &= is_news or not event.continuing
