@@ -18,8 +18,8 @@ class Edit:
 
     def diff(self) -> list[str]:
         before = f"a/{self.path}" if self.old else "/dev/null"
-        sides = (text.removeprefix(_BOM).splitlines() for text in (self.old, self.new))
-        return list(difflib.unified_diff(*sides, before, f"b/{self.path}", lineterm=""))
+        old, new = (text.removeprefix(_BOM).splitlines() for text in (self.old, self.new))
+        return list(difflib.unified_diff(old, new, before, f"b/{self.path}", lineterm=""))
 
     def apply(self, root: Path) -> None:
         (root / self.path).parent.mkdir(parents=True, exist_ok=True)

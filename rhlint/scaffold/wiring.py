@@ -125,7 +125,8 @@ def _with_repo(text: str, entry: str) -> str:
 
 
 def _inserted(text: str, entry: str) -> str:
-    key, value = next(pair for pair in yaml.compose(text).value if pair[0].value == "repos")
+    document: Any = yaml.compose(text)
+    key, value = next(pair for pair in document.value if pair[0].value == "repos")
     start, end = value.start_mark.index, value.end_mark.index
     if not isinstance(value, yaml.SequenceNode) or not value.value:
         rest_of_line, _, below = text[end:].partition("\n")
