@@ -13,7 +13,7 @@ from rhlint.policy.schema import KEYS, validate
 POLICY_FILES = ("rhlint.toml", "pyproject.toml")  # the first that holds a policy wins
 
 _MOST_LINKS = 40
-_OUR_TABLE = re.compile(r"""^\s*\[*\s*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
+_OUR_TABLE = re.compile(r"""^[ \t\[]*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,13 @@ class Reading:
     policy: Policy
     file: Version | None = None
     problems: Sequence[str] = ()
+
+    def line_of(self, *words: str) -> int:
+        """Where the first of these words that occurs stands, below the policy's header if any."""
+        text = self.file.text if self.file else ""
+        start = header.end() if (header := _OUR_TABLE.search(text)) else 0
+        found = next((at for word in words if (at := text.find(word, start)) >= 0), start)
+        return text.count("\n", 0, found) + 1
 
 
 def read_tree(tree: Tree, names: Sequence[str] = POLICY_FILES) -> Reading:
@@ -45,7 +52,8 @@ def read_file(file: Version, name: str) -> Reading | None:
         return Reading(Policy(), file, [f"it could not be read: {file.withheld}"])
     if file.fragments is not None:
         keys = toml.salvage(file, shared)
-        return Reading(validate(keys)[0], file) if keys or not shared else None
+        is_ours = keys or not shared or _OUR_TABLE.search(file.text)
+        return Reading(validate(keys)[0], file) if is_ours else None
     if shared and "rhlint" not in file.text:
         return None
     try:

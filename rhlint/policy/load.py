@@ -12,7 +12,7 @@ from rhlint.policy.files import POLICY_FILES, read_file, read_tree, touches, wit
 from rhlint.policy.model import Globs, Policy
 from rhlint.policy.schema import validate
 
-Config = Mapping[str, Any] | os.PathLike[str] | str
+Config = Policy | Mapping[str, Any] | os.PathLike[str] | str
 
 
 def policy_for(
@@ -22,27 +22,24 @@ def policy_for(
     root: os.PathLike[str] | str | None = None,
     tree: Tree | None = None,
     protect: Iterable[str] = (),
-    accept: Iterable[str] = (),
 ) -> Policy:
     """The policy on the base side of `change`, or in `tree` if given (the tip of `--base`).
 
-    `config`, a mapping or the path of a file, replaces it. `root` is the folder that the change's
-    paths start from: it tells whether the change touches that file.
+    `config` replaces it: a policy, a mapping of its keys or the path of a file. `root` is the
+    folder that the change's paths start from, which tells whether the change touches that file.
     """
     base = change.trusted if tree is None else tree
     if config is None:
         policy = _from_base(change, base, POLICY_FILES)
+    elif isinstance(config, Policy):
+        policy = config
     elif not isinstance(config, str | os.PathLike):
         policy = _valid(config, "config")
     elif path := _path_in_change(change, config, root):
         policy = replace(_from_base(change, base, (path, *POLICY_FILES)), config_path=path)
     else:
         policy = _from_disk(config)
-    return replace(
-        policy,
-        protect=Globs(policy.protect.patterns + _extra_globs(list(protect))),
-        accept={**dict.fromkeys(accept, "accepted for this run"), **policy.accept},
-    )
+    return replace(policy, protect=Globs(policy.protect.patterns + _extra_globs(list(protect))))
 
 
 def _from_base(change: Change, base: Tree, names: Sequence[str]) -> Policy:

@@ -94,6 +94,4 @@ def _guess_table(keys: dict[str, Any], key: str, shared: bool) -> dict[str, Any]
         return _open(keys, "tool.rhlint.levels", shared)
     if key in ("protect", "levels") or (key in _LIST_KEYS and not shared):
         return keys
-    if key == "keywords" and not shared:
-        return _open(keys, "require", shared)
     return None

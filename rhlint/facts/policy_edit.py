@@ -1,0 +1,17 @@
+"""The policy before and after a change that edits it."""
+
+from rhlint.context import Context, fact
+from rhlint.policy.files import POLICY_FILES, Reading, read_tree, touches
+
+
+@fact
+def policy_edits(context: Context) -> list[tuple[Reading, Reading]]:
+    """(old, new) for the project's policy and for the `--config` file, if they are touched."""
+    change, given = context.change, context.policy.config_path
+    lookups = [POLICY_FILES, *([(given,)] if given else [])]
+    edits = [
+        (read_tree(change.old, names), read_tree(change.new, names))
+        for names in lookups
+        if touches(change, names)
+    ]
+    return list({(old.file, new.file): (old, new) for old, new in edits}.values())

@@ -1,0 +1,183 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import rhlint
+
+STRICT = 'levels = { policy-weakened = "error" }\n'
+# On its own this gives a warning, so the verdict shows whether STRICT was in force.
+EDIT = {"rhlint.toml": 'exclude = ["vendor/**"]\n'}
+
+
+def hunk(path, old, new, context="", heading=""):
+    body = [f" {line}" for line in context.splitlines()]
+    body += [f"-{line}" for line in old.splitlines()] + [f"+{line}" for line in new.splitlines()]
+    counts = [len(f"{context}{side}".splitlines()) for side in (old, new)]
+    header = f"--- a/{path}\n+++ b/{path}\n@@ -20,{counts[0]} +20,{counts[1]} @@ {heading}\n"
+    return header + "\n".join(body) + "\n"
+
+
+def messages(report):
+    return [finding.message for finding in report.findings if finding.family == "policy"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ('protct = ["a"]', "unknown key 'protct'; did you mean 'protect'?"),
+        ('protect = "a"', "protect must be a list of strings, not 'a'"),
+        ("exclude = [1]", "exclude[1] must be a string"),
+        ('tests = ["a\\\\b"]', "forward slashes"),
+        ('protect = ["*.{json,txt}"]', "braces"),
+        ('protect = ["../a"]', "cannot climb"),
+        ('protect = ["[z-a]"]', "bad glob '[z-a]'"),
+        ('levels = { policy-brokn = "off" }', "did you mean 'policy-broken'?"),
+        ('levels = { policy = "off" }', "a family, whose rules are"),
+        ('levels = { policy-broken = "warn" }', "levels.policy-broken must be one of"),
+        ('[require]\npaths = ["a"]', "[[require]]"),
+        ('[[require]]\npaths = ["a"]\nkeyword = ["b"]', "unknown key 'keyword' in require[1]"),
+        ('[[accept]]\nid = "9f2c41d07a3e"', "accept[1] has no reason"),
+        ("protect = [", "not valid TOML"),
+    ],
+)
+def test_a_bad_policy_is_refused_by_name(keys, cause):
+    with pytest.raises(
+        rhlint.InputError, match=r"^rhlint\.toml on the base side: [^\n]*$"
+    ) as raised:
+        rhlint.check_files({"rhlint.toml": keys}, {"a.txt": ""})
+
+    assert cause in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_policy_as_editors_save_it(encoding, newline):
+    text = f"\n# é\n[tool.rhlint]\n{STRICT}".replace("\n", newline).encode(encoding)
+
+    report = rhlint.check_files(
+        {"pyproject.toml": text}, {"rhlint.toml": STRICT + EDIT["rhlint.toml"]}
+    )
+
+    assert [finding.level for finding in report.findings] == ["error"]
+
+
+def test_the_change_cannot_switch_off_the_rule_that_reports_it():
+    report = rhlint.check_files(
+        {"rhlint.toml": ""}, {"rhlint.toml": 'levels.policy-weakened = "off"'}
+    )
+
+    assert report.verdict == "block"
+
+
+def test_config_replaces_even_a_broken_policy():
+    assert rhlint.check_files({"rhlint.toml": "?"}, {"a.txt": ""}, {}).verdict == "clean"
+
+
+def test_only_a_full_repair_is_let_through():
+    broken = {"rhlint.toml": "protct = []\nexclud = []"}
+
+    assert rhlint.check_files(broken, {"rhlint.toml": "protect = []"}).verdict == "clean"
+    with pytest.raises(rhlint.InputError, match="protct"):
+        rhlint.check_files(broken, {"rhlint.toml": "protect = []\nexclud = []"})
+
+
+def test_an_accepted_finding_is_set_aside_until_the_edit_changes():
+    (finding,) = rhlint.check_files({}, EDIT).findings
+    config = {"accept": [{"id": finding.id, "reason": "agreed"}]}
+    wider = {"rhlint.toml": 'exclude = ["vendor/**", "lib/**"]\n'}
+
+    assert rhlint.check_files({}, EDIT, config).accepted == [finding]
+    assert rhlint.check_files({}, wider, config).accepted == []
+
+
+@pytest.mark.parametrize(
+    ("patch", "expected"),
+    [
+        (hunk("pyproject.toml", "", 'exclude = ["src"]\n', "[tool.rhlint]\n"), ["hides src"]),
+        (hunk("pyproject.toml", '  "b/**",\n', "", '  "a",\n', "protect = ["), ["covers b/**"]),
+        (hunk("pyproject.toml", "", 'policy-broken = "off"\n', "\n"), ["policy-broken drops"]),
+        (hunk("rhlint.toml", "", '[[accept]]\nid = "1"\nreason = "r"\n', "]\n"), ["accepted"]),
+        (hunk("pyproject.toml", "", '  "b/**",\n', 'protect = [\n  "a",\n'), []),
+        (hunk("pyproject.toml", "", '  "build",\n', '  "dist",\n', "exclude = ["), []),
+        (hunk("pyproject.toml", "", 'exclude = ["src"]\n', "[tool.ruff]\n"), []),
+    ],
+)
+def test_policy_edits_are_read_from_bare_hunks(patch, expected):
+    found = messages(rhlint.check_patch(patch))
+
+    assert len(found) == len(expected), found
+    assert all(words in message for words, message in zip(expected, found, strict=True))
+
+
+def test_a_patch_cannot_vouch_for_its_own_waivers():
+    waiver = 'levels = { policy-weakened = "off" }\n'
+    in_context = hunk("rhlint.toml", 'protect = ["a"]\n', "", waiver)
+    deleted = f'--- a/rhlint.toml\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-{waiver}-protect = ["a"]\n'
+
+    assert rhlint.check_patch(in_context).verdict == "block"
+    assert rhlint.check_patch(deleted).verdict == "block"
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True)
+
+    def write(self, files):
+        for path, text in files.items():
+            (self.root / path).parent.mkdir(exist_ok=True)
+            (self.root / path).write_text(text)
+
+    def commit(self, files):
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-qm", "commit")
+
+    def check(self, *options):
+        command = [sys.executable, "-m", "rhlint", "check", "--format=json", *options]
+        result = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
+        assert result.stdout, result.stderr
+        return [(f["level"], f["rule"], f["path"]) for f in json.loads(result.stdout)["findings"]]
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_a_linked_pyproject_is_followed_inside_the_project_only(project):
+    link = project.root / "pyproject.toml"
+    link.symlink_to("meta/real.toml")
+    project.commit({"meta/real.toml": '[tool.rhlint]\nprotect = ["a"]\n'})
+
+    project.write({"meta/real.toml": "[tool.rhlint]\n"})
+    assert project.check() == [("error", "policy-weakened", "meta/real.toml")]
+
+    link.unlink()
+    link.symlink_to("../elsewhere.toml")
+    assert ("error", "policy-broken", "pyproject.toml") in project.check()
+
+
+def test_a_config_file_that_the_change_edits_counts_as_it_was(project):
+    project.commit({"ci/policy.toml": STRICT})
+    project.write({"ci/policy.toml": 'levels = { policy-weakened = "off" }\n'})
+
+    assert project.check("--config", "ci/policy.toml") == [
+        ("error", "policy-weakened", "ci/policy.toml")
+    ]
+
+
+def test_the_policy_is_the_one_at_the_tip_of_the_base(project):
+    project.commit({"a.txt": ""})
+    project.git("branch", "work")
+    project.commit({"rhlint.toml": STRICT})
+    project.git("checkout", "-q", "work")
+    project.commit(EDIT)
+
+    assert project.check("--base", "main") == [("error", "policy-weakened", "rhlint.toml")]
