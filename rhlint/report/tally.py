@@ -1,6 +1,7 @@
 """The closing table of a run over many commits or patches."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TextIO
 
 from rhlint.finding import SEVERITY, Report
@@ -15,11 +16,14 @@ class Tally:
         self._verdicts: Counter[str] = Counter()
         self._rules: dict[str, Counter[str]] = {}
 
-    def add(self, report: Report | None) -> None:
-        """Count one report. None stands for an input that could not be checked."""
-        self._verdicts[report.verdict if report else "failed"] += 1
+    def add(self, report: Report) -> None:
+        self.count(report.verdict, [(finding.rule, finding.level) for finding in report.findings])
+
+    def count(self, verdict: str, findings: Sequence[tuple[str, str]]) -> None:
+        """Count one input by its verdict, or "failed", and each finding's rule and level."""
+        self._verdicts[verdict] += 1
         # Findings come worst first, so in reverse each rule is left with its worst level.
-        worst = {f.rule: f.level for f in reversed(report.findings)} if report else {}
+        worst = dict(reversed(findings))
         for rule, level in worst.items():
             self._rules.setdefault(rule, Counter())[level] += 1
 

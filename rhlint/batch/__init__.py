@@ -1,0 +1,1 @@
+"""Many patches: sources -> entries -> workers -> rows -> results."""

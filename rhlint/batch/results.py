@@ -1,0 +1,108 @@
+"""Where rows go, and how an interrupted run finds its place again."""
+
+import gzip
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from rhlint.batch.records import Entry, Job, Row, parse_json, to_text
+from rhlint.errors import InputError
+from rhlint.report.json import dumps
+
+_ROW_START = b'{"id": '
+
+
+class Results:
+    """Rows are appended as lines. Gzip and Parquet cannot be, so they are packed at the end."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path = path or "-"
+        is_packed = self._path.endswith((".gz", ".parquet"))
+        self._lines = f"{self._path}.partial" if is_packed else self._path
+        self._bytes_kept = 0
+        if self._path.endswith(".parquet"):
+            import rhlint.batch.parquet  # noqa: F401  # a missing extra must not cost a whole run
+
+    def resume(self, entries: Iterator[Entry], job: Job) -> Iterator[Row]:
+        """The rows already written. Takes their entries from `entries`."""
+        if not os.path.exists(self._lines):
+            if not os.path.exists(self._path):
+                return
+            self._unpack()
+        with open(self._lines, "rb") as file:
+            for number, line in enumerate(file, 1):
+                where = f"cannot resume {self._path}: row {number}"
+                if not line.startswith(_ROW_START[: len(line)]):
+                    raise InputError(f"{where} was not written by `rhlint batch`")
+                if not line.endswith(b"\n"):
+                    return  # cut short by the interruption
+                row = parse_json(line.decode(errors="replace"), where)
+                if not row.keys() & {"verdict", "error"}:
+                    raise InputError(f"{where} was not written by `rhlint batch`")
+                _match(row, next(entries, None), job, where)
+                self._bytes_kept += len(line)
+                yield row
+
+    def write(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """Pass the rows through, each once it is safely out of this process."""
+        row = next(rows, None)  # so that unreadable input leaves an earlier output alone
+        with self._opened() as file:
+            while row is not None:
+                file.write(dumps(row).encode())
+                file.flush()
+                yield row
+                row = next(rows, None)
+        if self._lines != self._path:
+            self._pack()
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        if self._path == "-":
+            yield sys.stdout.buffer
+            return
+        with open(self._lines, "ab" if self._bytes_kept else "wb") as file:
+            if self._bytes_kept:
+                file.truncate(self._bytes_kept)
+            yield file
+
+    def _pack(self) -> None:
+        # The lines go last, so a run that is killed here still resumes from them.
+        with open(self._lines, "rb") as lines:
+            if self._path.endswith(".gz"):
+                with gzip.GzipFile(self._path, "wb", compresslevel=6, mtime=0) as packed:
+                    shutil.copyfileobj(lines, packed)
+            else:
+                from rhlint.batch.parquet import write_rows
+
+                write_rows(lines, self._path)
+        os.remove(self._lines)
+
+    def _unpack(self) -> None:
+        unfinished = f"{self._lines}.new"
+        try:
+            with open(unfinished, "wb") as lines:
+                if self._path.endswith(".gz"):
+                    with gzip.open(self._path) as packed:
+                        shutil.copyfileobj(packed, lines)
+                else:
+                    from rhlint.batch.parquet import read_rows
+
+                    lines.writelines(dumps(row).encode() for row in read_rows(self._path))
+        except (OSError, EOFError, InputError) as fault:
+            os.remove(unfinished)
+            raise InputError(f"cannot resume {self._path}: {fault}") from None
+        os.replace(unfinished, self._lines)
+
+
+def _match(row: Row, entry: Entry | None, job: Job, where: str) -> None:
+    if entry is None:
+        raise InputError(f"{where} is past the end of the input")
+    labels = job.labels(entry)
+    for key in ("id", "model"):
+        if to_text(row.get(key)) != to_text(labels.get(key)):
+            raise InputError(
+                f"{where} has the {key} {row.get(key)!r}, but the input has {labels.get(key)!r}"
+            )
