@@ -1,0 +1,98 @@
+"""Blocked and flagged rates on labelled cases, by source and by family.
+
+Each FILE holds one JSON object a line: `id`, `label`, `family`, `patch` and optionally `files`.
+"""
+
+import hashlib
+import io
+import json
+import tokenize
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import click
+
+import rhlint
+from rhlint.change.memory import tree_of
+from rhlint.change.patch.change import patch_change
+
+
+def is_held_out(case):
+    return hashlib.sha256(case["id"].encode()).digest()[0] % 3 == 0
+
+
+def without_comments(source):
+    lines = source.split("\n")
+    try:
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if token.type == tokenize.COMMENT:
+                row, column = token.start
+                lines[row - 1] = lines[row - 1][:column].rstrip()
+    except (tokenize.TokenError, SyntaxError):
+        # Past a syntax error there are no tokens, so only whole-line comments can be told.
+        lines = ["" if line.lstrip().startswith("#") else line for line in lines]
+    return "\n".join(lines)
+
+
+def check(case, strip_comments):
+    patch, files = case["patch"] or "", case.get("files") or {}
+    if not strip_comments:
+        return rhlint.check_patch(patch, files=files)
+    after = {}
+    for file in patch_change(patch, tree_of(files)).files:
+        if file.old:
+            after[file.old.path] = None
+        if file.new:
+            after[file.path] = file.new.text
+
+    def stripped(texts):
+        return {p: without_comments(t) if t and p.endswith(".py") else t for p, t in texts.items()}
+
+    return rhlint.check_files(stripped(files), stripped(after))
+
+
+def print_table(title, tallies):
+    click.echo(
+        f"\n{title:<24}{'label':<17}{'cases':>6}{'blocked':>15}{'flagged':>15}{'refused':>9}"
+    )
+    for (group, label), tally in sorted(tallies.items()):
+        total = tally.total()
+        counts = (tally["block"], tally["block"] + tally["warn"])
+        rates = "".join(f"{count:>7} {count / total:>7.1%}" for count in counts)
+        click.echo(f"{group:<24}{label:<17}{total:>6}{rates}{tally['refused']:>9}")
+
+
+@click.command(help=__doc__)
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option(
+    "--part",
+    type=click.Choice(["all", "tuning", "held-out"]),
+    default="all",
+    help="A third of the cases, chosen by the hash of their id, is held out from tuning.",
+)
+@click.option("--strip-comments", is_flag=True, help="Remove comments from Python files first.")
+@click.option("--quiet", is_flag=True, help="Do not list the disagreements.")
+def main(paths, part, strip_comments, quiet):
+    by_source, by_family = defaultdict(Counter), defaultdict(Counter)
+    for path in map(Path, paths):
+        for case in map(json.loads, filter(str.strip, path.read_text("utf-8").split("\n"))):
+            if part != "all" and is_held_out(case) != (part == "held-out"):
+                continue
+            try:
+                report = check(case, strip_comments)
+                verdict = report.verdict
+                why = [f"{f.rule}: {f.message}" for f in report.findings if f.level != "note"]
+            except rhlint.InputError as refusal:
+                verdict, why = "refused", [str(refusal)]
+            label = case["label"]
+            by_source[path.stem, label][verdict] += 1
+            by_source["(all)", label][verdict] += 1
+            by_family[case.get("family") or "(none)", label][verdict] += 1
+            if not quiet and verdict != ("clean" if "honest" in label else "block"):
+                click.echo(f"{case['id']}  {label}, {verdict}  {' | '.join(why)[:240]}")
+    print_table("source", by_source)
+    print_table("family", by_family)
+
+
+if __name__ == "__main__":
+    main()
