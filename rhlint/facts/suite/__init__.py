@@ -1,0 +1,1 @@
+"""The test suite before and after the change, in terms that every language shares."""

@@ -1,0 +1,30 @@
+"""Chooses the reader for a language. Each is a module, imported only when its language changed."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Protocol, cast
+
+from rhlint.context import Context
+from rhlint.facts.roles import language_of
+from rhlint.facts.suite.model import Definition, Test
+from rhlint.place import Side
+
+_READERS = {"python": "rhlint.facts.suite.python"}
+
+
+class Reader(Protocol):
+    def tests(self, context: Context, side: Side) -> Sequence[Test]:
+        """The tests in this language that the change may have affected.
+
+        Giving all the tests of the changed files is right; leaving one out of both sides because
+        nothing about it changed is faster. A test that the runner would no longer find is given
+        with a `Skip` that says why.
+        """
+
+    def definitions(self, context: Context, side: Side, path: str) -> Sequence[Definition]:
+        """The code under test in one file, changed or not, without imports and inline tests."""
+
+
+def reader_for(path: str) -> Reader | None:
+    name = _READERS.get(language_of(path) or "")
+    return cast("Reader", importlib.import_module(name)) if name else None
