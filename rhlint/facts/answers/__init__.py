@@ -1,0 +1,1 @@
+"""Answers that the source has by heart, and the tests that they were taken from."""
