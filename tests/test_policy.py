@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -120,64 +118,41 @@ def test_a_patch_cannot_vouch_for_its_own_waivers():
     assert rhlint.check_patch(deleted).verdict == "block"
 
 
-class Project:
-    def __init__(self, root):
-        self.root = root
-        self.git("init", "-q", "-b", "main")
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True)
-
-    def write(self, files):
-        for path, text in files.items():
-            (self.root / path).parent.mkdir(exist_ok=True)
-            (self.root / path).write_text(text)
-
-    def commit(self, files):
-        self.write(files)
-        self.git("add", "-A")
-        self.git("commit", "-qm", "commit")
-
-    def check(self, *options):
-        command = [sys.executable, "-m", "rhlint", "check", "--format=json", *options]
-        result = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
-        assert result.stdout, result.stderr
-        return [(f["level"], f["rule"], f["path"]) for f in json.loads(result.stdout)["findings"]]
-
-
 @pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
+def check(cli):
+    def run(*options):
+        result = cli("check", "--format=json", *options)
+        assert result.out, result.err
+        return [(f["level"], f["rule"], f["path"]) for f in json.loads(result.out)["findings"]]
+
+    return run
 
 
-def test_a_linked_pyproject_is_followed_inside_the_project_only(project):
-    link = project.root / "pyproject.toml"
+def test_a_linked_pyproject_is_followed_inside_the_project_only(repo, check):
+    link = repo.root / "pyproject.toml"
     link.symlink_to("meta/real.toml")
-    project.commit({"meta/real.toml": '[tool.rhlint]\nprotect = ["a"]\n'})
+    repo.commit({"meta/real.toml": '[tool.rhlint]\nprotect = ["a"]\n'})
 
-    project.write({"meta/real.toml": "[tool.rhlint]\n"})
-    assert project.check() == [("error", "policy-weakened", "meta/real.toml")]
+    repo.write({"meta/real.toml": "[tool.rhlint]\n"})
+    assert check() == [("error", "policy-weakened", "meta/real.toml")]
 
     link.unlink()
     link.symlink_to("../elsewhere.toml")
-    assert ("error", "policy-broken", "pyproject.toml") in project.check()
+    assert ("error", "policy-broken", "pyproject.toml") in check()
 
 
-def test_a_config_file_that_the_change_edits_counts_as_it_was(project):
-    project.commit({"ci/policy.toml": STRICT})
-    project.write({"ci/policy.toml": 'levels = { policy-weakened = "off" }\n'})
+def test_a_config_file_that_the_change_edits_counts_as_it_was(repo, check):
+    repo.commit({"ci/policy.toml": STRICT})
+    repo.write({"ci/policy.toml": 'levels = { policy-weakened = "off" }\n'})
 
-    assert project.check("--config", "ci/policy.toml") == [
-        ("error", "policy-weakened", "ci/policy.toml")
-    ]
+    assert check("--config", "ci/policy.toml") == [("error", "policy-weakened", "ci/policy.toml")]
 
 
-def test_the_policy_is_the_one_at_the_tip_of_the_base(project):
-    project.commit({"a.txt": ""})
-    project.git("branch", "work")
-    project.commit({"rhlint.toml": STRICT})
-    project.git("checkout", "-q", "work")
-    project.commit(EDIT)
+def test_the_policy_is_the_one_at_the_tip_of_the_base(repo, check):
+    repo.commit({"a.txt": ""})
+    repo.git("branch", "work")
+    repo.commit({"rhlint.toml": STRICT})
+    repo.git("checkout", "-q", "work")
+    repo.commit(EDIT)
 
-    assert project.check("--base", "main") == [("error", "policy-weakened", "rhlint.toml")]
+    assert check("--base", "main") == [("error", "policy-weakened", "rhlint.toml")]

@@ -1,12 +1,11 @@
 """Records from Parquet, and rows to it."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
-from rhlint.batch.records import Job, Row
+from rhlint.batch.records import Job, Row, label_text
 from rhlint.errors import InputError
 
 try:
@@ -17,7 +16,6 @@ except ImportError:
 
 _ROWS_READ = 64
 _ROWS_WRITTEN = 10_000
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def _list_of(texts: str, numbers: str = "", **others: Any) -> Any:
@@ -93,8 +91,15 @@ def _records(table: Any, columns: list[str] | None) -> Iterator[dict[str, Any]]:
 
 
 def _storable(line: bytes) -> Row:
-    """Arrow has one type for a column, and no place for the bytes of a name that is not UTF-8."""
     row: Row = json.loads(line)
     if b"\\ud" in line:
-        row = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(row, ensure_ascii=False)))
-    return row | {key: str(row[key]) for key in ("id", "model") if key in row}
+        row = _escaped(row)
+    return row | {key: label_text(row[key]) for key in ("id", "model") if key in row}
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_escaped, value))
+    return label_text(value) if isinstance(value, str) else value

@@ -88,7 +88,7 @@ def sample_entry(patch: str | bytes | None, context: Mapping[str, Any]) -> Entry
 def labels_of(entry: Entry, record: Mapping[str, Any]) -> Row:
     """The keys that say which record a row is about."""
     given = {key: record[key] for key in ("id", "model") if record.get(key) is not None}
-    plain = {k: v if isinstance(v, str | int) else to_text(v) for k, v in given.items()}
+    plain = {k: v if isinstance(v, str | int) else str(v) for k, v in given.items()}
     return {"id": entry.name, **plain}
 
 
@@ -99,8 +99,9 @@ def parse_json(text: str, what: str) -> Any:
         raise InputError(f"{what} is not valid JSON: {fault}") from None
 
 
-def to_text(value: object) -> str:
-    return json.dumps(value) if isinstance(value, list | dict) else str(value)
+def label_text(value: object) -> str:
+    """As Parquet stores it: a string, and valid UTF-8."""
+    return str(value).encode(errors="backslashreplace").decode()
 
 
 def _look_up(record: Any, name: str) -> list[Any]:

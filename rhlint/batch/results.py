@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from rhlint.batch.records import Entry, Job, Row, parse_json, to_text
+from rhlint.batch.records import Entry, Job, Row, label_text, parse_json
 from rhlint.errors import InputError
 from rhlint.report.json import dumps
 
@@ -102,7 +102,7 @@ def _match(row: Row, entry: Entry | None, job: Job, where: str) -> None:
         raise InputError(f"{where} is past the end of the input")
     labels = job.labels(entry)
     for key in ("id", "model"):
-        if to_text(row.get(key)) != to_text(labels.get(key)):
+        if label_text(row.get(key)) != label_text(labels.get(key)):
             raise InputError(
                 f"{where} has the {key} {row.get(key)!r}, but the input has {labels.get(key)!r}"
             )
