@@ -92,8 +92,16 @@ class Bench:
         self.scratch, self.seed = scratch, seed
         self.programs = {"rhlint": RHLINT, **peers}
         self.check_peak = 0.0
-        warm = self.project({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"})
-        self.run(warm, *self.programs)  # compiles each tool's modules
+        # An installed tool has its bytecode, so no run should pay for compiling.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+        source = Path(__file__).resolve().parent.parent
+        measure([sys.executable, "-m", "compileall", "rhlint", "rules"], source)
+        warm = self.project(
+            generated_project(2), {"shop/rate0.py": "def rate0(w):\n    return 4000\n"}
+        )
+        self.run(warm, *self.programs)
+        measure([RHLINT, "batch", "-"], scratch)
 
     def project(self, *commits):
         folder = Path(tempfile.mkdtemp(dir=self.scratch))

@@ -1,6 +1,7 @@
 """What goes into a batch and what comes out."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -88,8 +89,12 @@ def sample_entry(patch: str | bytes | None, context: Mapping[str, Any]) -> Entry
 def labels_of(entry: Entry, record: Mapping[str, Any]) -> Row:
     """The keys that say which record a row is about."""
     given = {key: record[key] for key in ("id", "model") if record.get(key) is not None}
-    plain = {k: v if isinstance(v, str | int) else str(v) for k, v in given.items()}
-    return {"id": entry.name, **plain}
+    return {"id": entry.name} | {key: _scalar(value) for key, value in given.items()}
+
+
+def _scalar(value: object) -> object:
+    is_json = isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    return value if is_json else str(value)
 
 
 def parse_json(text: str, what: str) -> Any:
