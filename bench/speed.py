@@ -117,9 +117,9 @@ class Bench:
         costs = {tool: measure([self.programs[tool], *ARGUMENTS[tool]], folder) for tool in tools}
         if "rhlint" in costs:
             self.check_peak = max(self.check_peak, costs["rhlint"].megabytes)
-        if failed := [tool for tool, cost in costs.items() if cost.status not in (0, 1)]:
+        if failed := [f"{t} exited {c.status}" for t, c in costs.items() if c.status not in (0, 1)]:
             name = git(folder, "rev-parse", "--short", "HEAD").strip()
-            click.echo(f"left out {name}: {' and '.join(failed)} failed", err=True)
+            click.echo(f"left out {name}: {' and '.join(failed)}", err=True)
             return None
         return {tool: cost.cpu for tool, cost in costs.items()}
 
@@ -134,7 +134,9 @@ class Bench:
 
     def commits(self, work, commits, size, targets):
         runs = []
-        for clone, name in self.sample(commits, size):
+        for clone, name in self.sample(commits, len(commits)):
+            if len(runs) == size:
+                break
             git(clone, "checkout", "--quiet", "--force", "--detach", name)
             runs += filter(None, [self.run(clone, "rhlint", *targets)])
         for peer, target in targets.items():
