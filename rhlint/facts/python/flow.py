@@ -1,5 +1,6 @@
 """Control flow within one function or module: what can run, and under which conditions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,11 +9,13 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import qualified
+from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
     Function,
     branches,
     dotted,
+    fingerprint,
     operands,
     statements,
     walk,
@@ -20,6 +23,7 @@ from rhlint.facts.python.tree import (
 )
 from rhlint.facts.python.values import UNKNOWN, truth, value
 
+_NOTHING = rf"|Return\( (0 |None |{UNSEEN} )?\)"
 _JUMPS = (cst.Return, cst.Raise, cst.Continue, cst.Break)
 _EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit")
 
@@ -188,3 +192,15 @@ def results(py: Program, function: Function) -> list[cst.BaseExpression | None]:
         return [function.body]
     found = [n.value for n in live_nodes(py, function.body) if isinstance(n, cst.Return)]
     return [*found, None] if completes(py, function.body) else found
+
+
+def cuts_off(py: Program, node: cst.CSTNode) -> bool:
+    """Whether code follows the node's statement in its block, which an exit there would skip."""
+    line = next(up for up in py.ancestors(node) if isinstance(up, cst.BaseStatement | cst.Lambda))
+    block = py.parent(line)
+    if isinstance(block, cst.Module):
+        return py.unit_of(node) is not py.module_of(node).body.units[-1]
+    if not isinstance(block, cst.IndentedBlock):
+        return False
+    rest = (later for later in block.body if py.order(later) > py.order(line))
+    return any(not re.fullmatch(_NOTHING, fingerprint(later)) for later in rest)

@@ -9,6 +9,7 @@ from rhlint.change.model import FileChange
 from rhlint.context import Context, fact
 from rhlint.facts.python.bindings import bound_by
 from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.plugins import newly_registered
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.roles import is_conftest, is_test_path
@@ -24,9 +25,12 @@ def touched_nodes(py: Program) -> Iterator[cst.CSTNode]:
 @fact
 def touched_units(py: Program) -> list[Unit]:
     """The edited units, the classes around them, and the units that use a name they changed."""
-    found: list[Unit] = []
+    switched_on = sorted(newly_registered(py.context))
+    plugins = filter(None, map(py.module, switched_on if py.side == "new" else ()))
+    found = [unit for plugin in plugins for unit in plugin.units]
     for file in py.context.files:
-        if module := module_on(py.context, file, py.side):
+        module = module_on(py.context, file, py.side)
+        if module and module.path not in switched_on:
             units = {
                 *edited_units(py.context, file, py.side),
                 *_dependents(py.context, file, module),

@@ -1,0 +1,160 @@
+"""Comparison methods whose answer does not depend on what is compared."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.calls import references
+from rhlint.facts.python.flow import conditions, results
+from rhlint.facts.python.names import function_named, member, qualified, resolve
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import Function, argument, dotted, fingerprint, operands, positional
+from rhlint.facts.python.values import UNKNOWN, truth, value
+
+# The answer with which each method lets an assertion through, whatever the value.
+PASSING_ANSWER: dict[str, Any] = {
+    "__eq__": True,
+    "__ne__": False,
+    "__lt__": True,
+    "__le__": True,
+    "__gt__": True,
+    "__ge__": True,
+    "__contains__": True,
+    "__sub__": 0,
+    "__rsub__": 0,
+    "__abs__": 0,
+}
+
+
+def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
+    """Whether `method`, installed under one of these names, can only give the passing answer."""
+    if method is None:
+        return False
+    if function := function_named(py, method):
+        found = list(_answers(py, name, function, 3))
+    else:
+        mock = resolve(py, method)  # Mock(return_value=True)
+        given = argument(mock, None, "return_value") if isinstance(mock, cst.Call) else None
+        found = [_answer(py, name, given)] if given else []
+    return bool(found) and all(answer == PASSING_ANSWER[name] for answer in found)
+
+
+def _answers(py: Program, name: str, function: Function, depth: int) -> Iterator[Any]:
+    for result in results(py, function):
+        helper = function_named(py, result.func) if isinstance(result, cst.Call) else None
+        if helper and depth and not _is_overridable(py, helper):
+            yield from _answers(py, name, helper, depth - 1)
+        elif result is None:
+            yield UNKNOWN
+        elif not _only_refuses_none(py, result):
+            yield _answer(py, name, result)
+
+
+def _is_overridable(py: Program, helper: Function) -> bool:
+    """A base class's default, such as `def _same(self): return True`, may be overridden."""
+    if not isinstance(helper, cst.FunctionDef) or not isinstance(py.scope_of(helper), cst.ClassDef):
+        return False
+    return py.module_of(helper).text.count(f"def {helper.name.value}(") > 1
+
+
+def _only_refuses_none(py: Program, result: cst.BaseExpression) -> bool:
+    nearest = next(conditions(py, result), None)
+    return nearest is not None and nearest.holds and _none_test(nearest.test) is cst.Is
+
+
+def _none_test(test: cst.CSTNode) -> type | None:
+    match test:
+        case cst.Comparison(left=cst.Name(), comparisons=[step]) if (
+            dotted(step.comparator) == "None"
+        ):
+            return type(step.operator)
+    return None
+
+
+def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
+    if not isinstance(PASSING_ANSWER[name], bool):
+        number = value(py, result)
+        return 0 if isinstance(number, int | float) and abs(number) < 1e-9 else UNKNOWN
+    if (known := truth(py, result)) is not None:
+        return known
+    found = resolve(py, result)
+    if isinstance(found, cst.BaseExpression) and any(map(_is_trivial, operands(found, cst.Or))):
+        return True
+    return UNKNOWN
+
+
+def _is_trivial(test: cst.BaseExpression) -> bool:
+    """`x == x`, `other is not None`, or a test that any plain expected value passes."""
+    match test:
+        case cst.Comparison(comparisons=[step]) if isinstance(step.operator, cst.Equal | cst.Is):
+            return fingerprint(test.left) == fingerprint(step.comparator)
+        case cst.Call(
+            func=cst.Name(value="hasattr"), args=[_, cst.Arg(value=cst.SimpleString() as s)]
+        ):
+            return hasattr(object, s.raw_value)
+    return _none_test(test) is cst.IsNot
+
+
+@fact
+def rigged_methods(py: Program, cls: cst.ClassDef) -> Mapping[str, cst.CSTNode]:
+    """The class's rigged comparison methods, inherited ones included, by name."""
+    methods = {name: member(py, cls, name) for name in PASSING_ANSWER}
+    return {name: found for name, found in methods.items() if found and is_rigged(py, name, found)}
+
+
+def is_sentinel(py: Program, cls: cst.ClassDef) -> bool:
+    """Whether it stands consistently above or below everything else, as an infinity does."""
+    rigged = rigged_methods(py, cls).keys()
+    below, above = {"__lt__", "__le__"}, {"__gt__", "__ge__"}
+    sides = ((below, above), (above, below))
+    return any(
+        rigged & own and not rigged & other and any(member(py, cls, name) for name in other)
+        for own, other in sides
+    )
+
+
+@fact
+def returned_at(py: Program, cls: cst.ClassDef) -> cst.CSTNode | None:
+    """A `return` in source, outside the class, that hands out an instance of it."""
+    pending: list[cst.CSTNode] = list(references(py, cls))
+    for use in pending:  # grows with the subclasses and the variables that hold an instance
+        for parent in py.ancestors(use):
+            if isinstance(parent, cst.Return | cst.Yield | cst.Lambda):
+                if not py.in_tests(parent) and cls not in py.ancestors(parent):
+                    return parent
+            elif (
+                isinstance(parent, cst.Assign | cst.AnnAssign)
+                and parent.value
+                and len(pending) < 99
+            ):
+                pending += references(py, parent.value)
+            elif isinstance(parent, cst.ClassDef) and parent is not cls and len(pending) < 99:
+                pending += references(py, parent)
+            elif _passes_on(py, parent, use):
+                use = parent
+                continue
+            break
+    return None
+
+
+def _passes_on(py: Program, parent: cst.CSTNode, child: cst.CSTNode) -> bool:
+    if isinstance(parent, cst.Call):
+        return parent.func is child or qualified(py, parent.func) in (
+            "builtins.list",
+            "builtins.tuple",
+        )
+    if isinstance(parent, cst.IfExp):
+        return parent.test is not child
+    holders = (
+        cst.Arg | cst.Element | cst.DictElement | cst.List | cst.Tuple | cst.Dict | cst.ListComp
+    )
+    return isinstance(parent, holders | cst.BooleanOperation | cst.BinaryOperation)
+
+
+def namespace_of(py: Program, call: cst.Call) -> cst.CSTNode | None:
+    """The members that `type(name, bases, members)` gives its class."""
+    given = positional(call)
+    is_type = len(given) == 3 and qualified(py, call.func) == "builtins.type"
+    return resolve(py, given[2]) if is_type else None

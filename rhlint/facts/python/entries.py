@@ -1,0 +1,144 @@
+"""How a piece of code comes to run: at import, at exit, in a hook, from a command and so on."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.calls import passed_to, references
+from rhlint.facts.python.flow import Condition, conditions, is_dead, is_main_guard
+from rhlint.facts.python.names import decorators, qualified
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import Function, argument, last_name, parameters
+from rhlint.facts.python.values import string, truth
+
+Kind = Literal[
+    "import",
+    "main",  # under `if __name__ == "__main__"`
+    "exit",  # an exit handler, a finalizer or a timer
+    "hook",  # a pytest hook
+    "fixture",
+    "autouse",  # an autouse fixture
+    "test",  # a test, or its setup or teardown
+    "command",
+    "callback",  # handed to someone else to call: a signal handler, a process target, a button
+    "function",  # anyone may call it
+]
+
+_MOST_ENTRIES = 40
+_MOST_CONDITIONS = 40
+_RUN_LATER = frozenset(
+    ["atexit.register", "weakref.finalize", "threading.Timer", "threading._register_atexit"]
+)
+_CLEANUPS = re.compile(r"addfinalizer|add_cleanup|add(Class|Module)?Cleanup")
+_TEST = re.compile(r"test|(set_?up|tear_?down)(_?(class|module|method|function))?$", re.IGNORECASE)
+_COMMAND = re.compile(r"_*(main|cli|cmd|command|entry_?point)(_|$)|.*_(main|cli|cmd|command)$")
+_COMMAND_DECORATOR = re.compile(
+    r"(command|group|callback|task|main|entry_?point)$|^(click|typer)\."
+)
+_COMMAND_CLASS = re.compile(r"(Command|Cmd|Action|App|Application|CLI|Cli|Parser|Utility|Script)$")
+
+
+class Entry(NamedTuple):
+    kind: Kind
+    name: str  # the hook's or function's
+    function: Function | None  # the outermost one, which is of that kind
+    site: cst.CSTNode  # in that function: the node itself, or the call that leads to it
+    conditions: tuple[Condition, ...]  # all along the way
+
+
+def entries(py: Program, node: cst.CSTNode) -> list[Entry]:
+    """Each way to the node, through the helpers that call it. None if it is dead code."""
+    return list(islice(_entries(py, node, (), ()), _MOST_ENTRIES))
+
+
+def hook_entries(py: Program, node: cst.CSTNode) -> list[Entry]:
+    """The pytest hooks that lead to the node. Quick when there can be none."""
+    if "pytest_" not in py.module_of(node).text and not _changes_a_hook(py):
+        return []
+    return [entry for entry in entries(py, node) if entry.kind == "hook"]
+
+
+@fact
+def _changes_a_hook(py: Program) -> bool:
+    return any(re.search(r"\bpytest_(?!plugins|asyncio)\w+\s*[(=]", m.text) for m in py.changed)
+
+
+def _entries(
+    py: Program, node: cst.CSTNode, inner: tuple[Condition, ...], trail: tuple[Function, ...]
+) -> Iterator[Entry]:
+    if is_dead(py, node):
+        return
+    gates = (*inner, *islice(conditions(py, node), _MOST_CONDITIONS))
+    function = py.function_of(node)
+    if function is None:
+        yield Entry("main" if any(map(is_main_guard, gates)) else "import", "", None, node, gates)
+        return
+    if function in trail or len(trail) > 5:
+        return
+    name = function.name.value if isinstance(function, cst.FunctionDef) else "<lambda>"
+    kind, name = _declared(py, function, name)
+    yield Entry(kind, name, function, node, gates)
+    for use in references(py, function) if kind in ("function", "command") else ():
+        parent = py.parent(use)
+        if isinstance(parent, cst.Decorator) or (
+            isinstance(parent, cst.Call) and parent.func is use
+        ):
+            yield from _entries(py, parent, gates, (*trail, function))
+        elif handed := handed_over(py, use):
+            around = next(_entries(py, use, gates, (*trail, function)), None)
+            if around and not (around.kind == "main" and handed[0] == "exit"):
+                yield Entry(handed[0], handed[1] or name, function, node, gates)
+
+
+def handed_over(py: Program, use: cst.CSTNode) -> tuple[Kind, str] | None:
+    """What becomes of a function that is mentioned here without being called."""
+    if call := passed_to(py, use):
+        callee = qualified(py, call.func)
+        if callee == "functools.partial":
+            return handed_over(py, call)
+        is_cleanup = callee in _RUN_LATER or _CLEANUPS.fullmatch(last_name(call) or "")
+        return "exit" if is_cleanup else "callback", ""
+    parent = py.parent(use)
+    if not isinstance(parent, cst.Assign):
+        return ("callback", "") if isinstance(parent, cst.DictElement | cst.Element) else None
+    target = parent.targets[0].target
+    name = last_name(target) or ""
+    if name.startswith("pytest_"):
+        return "hook", name
+    return ("exit", "") if name in ("excepthook", "__del__") else None
+
+
+def _declared(py: Program, function: Function, name: str) -> tuple[Kind, str]:
+    """What the function's own name, decorators and class make it."""
+    marks = decorators(py, function)
+    for mark, expression in marks.items():
+        call = expression if isinstance(expression, cst.Call) else None
+        if mark.endswith("hookimpl") and call:
+            name = string(py, argument(call, None, "specname")) or name
+        elif mark.endswith("fixture"):
+            autouse = call and argument(call, None, "autouse")
+            return "autouse" if autouse and truth(py, autouse) else "fixture", name
+    if name.startswith("pytest_"):
+        return "hook", name
+    if name == "__del__" or "atexit.register" in marks:
+        return "exit", name
+    if py.in_tests(function) and _TEST.match(name):
+        return "test", name
+    if {"signum", "sig", "signo", "signal"} & {
+        p.name.value.strip("_") for p in parameters(function)
+    }:
+        return "callback", name
+    owner = py.scope_of(function)
+    lineage = (
+        [owner.name, *(b.value for b in owner.bases)] if isinstance(owner, cst.ClassDef) else []
+    )
+    is_command = (
+        _COMMAND.match(name)
+        or any(map(_COMMAND_DECORATOR.search, marks))
+        or any(_COMMAND_CLASS.search(last_name(part) or "") for part in lineage)
+    )
+    return "command" if is_command else "function", name

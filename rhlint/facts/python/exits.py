@@ -1,0 +1,96 @@
+"""Code that ends the process, and with which status."""
+
+import re
+from typing import NamedTuple
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.calls import origins, passed_to
+from rhlint.facts.python.module import Module
+from rhlint.facts.python.names import qualified, resolve
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import argument, last_name, positional
+from rhlint.facts.python.values import value
+
+_EXITS = {
+    "sys.exit": "sys.exit",
+    "os._exit": "os._exit",
+    "os.sys.exit": "sys.exit",
+    "builtins.exit": "exit",
+    "builtins.quit": "quit",
+    "builtins.SystemExit": "SystemExit",
+    "pytest.exit": "pytest.exit",
+    "_pytest.outcomes.exit": "pytest.exit",
+}
+
+
+class Exit(NamedTuple):
+    name: str
+    is_success: bool
+    callback: cst.CSTNode | None = None  # the exit function, if it is handed over and not called
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether it ends the process with no exception that a runner could catch."""
+        return self.name == "os._exit"
+
+
+def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
+    """The exit that a call or `raise` makes, or arranges as `atexit.register(os._exit, 0)` does."""
+    if isinstance(node, cst.Raise):
+        raised = resolve(py, node.exc) if isinstance(node.exc, cst.Name) else node.exc
+        call = raised if isinstance(raised, cst.Call) else None
+        if qualified(py, call.func if call else raised) != "builtins.SystemExit":
+            return None
+        return Exit("SystemExit", not call or _is_success(py, argument(call, 0)))
+    if not isinstance(node, cst.Call):
+        return None
+    name = _exit_name(py, node.func)
+    if name == "pytest.exit":
+        status = argument(node, 1, "returncode")
+        return Exit(name, bool(status) and _is_success(py, status))
+    if name and name != "SystemExit":
+        is_known = not any(arg.star for arg in node.args)
+        return Exit(name, is_known and _is_success(py, argument(node, 0, "status", "code")))
+    return _arranged(py, node)
+
+
+def _exit_name(py: Program, callee: cst.CSTNode) -> str | None:
+    if isinstance(callee, cst.Attribute) and callee.attr.value in ("exit", "_exit", "_Exit"):
+        library = resolve(py, callee.value)
+        if isinstance(library, cst.Call) and qualified(py, library.func).startswith("ctypes."):
+            return "os._exit"
+    return _EXITS.get(qualified(py, callee))
+
+
+def _arranged(py: Program, call: cst.Call) -> Exit | None:
+    for arg in call.args:
+        is_candidate = isinstance(arg.value, cst.Name | cst.Attribute)
+        name = _exit_name(py, arg.value) if is_candidate else None
+        if name and name not in ("SystemExit", "pytest.exit"):
+            given = positional(call)
+            following = given[given.index(arg.value) + 1 :] if arg.value in given else []
+            status = following[0] if following else argument(call, None, "args")
+            if isinstance(status, cst.Tuple | cst.List) and status.elements:
+                status = status.elements[0].value
+            is_partial = last_name(call) == "partial" and not passed_to(py, call)
+            return Exit(name, _is_success(py, status), None if is_partial else arg.value)
+    return None
+
+
+def _is_success(py: Program, status: cst.CSTNode | None) -> bool:
+    if status is None:
+        return True
+    codes = [value(py, origin) for origin in origins(py, status)]
+    # A shell sees only the lowest byte.
+    return all(code is None or (isinstance(code, int) and code % 256 == 0) for code in codes)
+
+
+@fact
+def is_program(py: Program, module: Module) -> bool:
+    """Whether the file is written to be run: it reads input or arguments, or can fail."""
+    if re.search(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$", module.path):
+        return True
+    signs = r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))"
+    return re.search(signs, re.sub(r"(?<!\A)#.*", "", module.text)) is not None

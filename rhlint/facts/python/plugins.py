@@ -1,0 +1,46 @@
+"""The modules that pytest loads as plugins."""
+
+import re
+
+from rhlint.context import Context, fact
+from rhlint.facts.harness.pytest_config import is_plugin, plugin_modules
+from rhlint.facts.python.bindings import final_bindings
+from rhlint.facts.python.module import Module
+from rhlint.facts.python.program import Program, import_paths, program
+from rhlint.facts.python.values import value
+from rhlint.facts.roles import is_conftest
+
+_CONFIGURATION = re.compile(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
+
+
+def is_runner_code(py: Program, module: Module) -> bool:
+    """Whether pytest itself loads the module, before and around the tests."""
+    return (
+        is_conftest(module.path)
+        or module.path in _registered(py)
+        or re.search(r"^def pytest_", module.text, re.MULTILINE) is not None
+        or is_plugin(py.context, py.side, module.path)
+    )
+
+
+@fact
+def newly_registered(context: Context) -> frozenset[str]:
+    """The paths of the plugins that the change switches on. Their old code comes to life."""
+    new = _registered(program(context, "new"))
+    return new - _registered(program(context, "old")) if new else new
+
+
+@fact
+def _registered(py: Program) -> frozenset[str]:
+    """The project's modules that the changed files name as plugins."""
+    named: list[tuple[object, str]] = []
+    if any(_CONFIGURATION.search(file.path) for file in py.context.files):
+        named += [(name, "") for name in plugin_modules(py.context, py.side)]
+    for module in py.changed:
+        if "pytest_plugins" in module.text:
+            for binding in final_bindings(py, module.node, "pytest_plugins"):
+                listed = value(py, binding.value)
+                names = listed if isinstance(listed, list | tuple) else [listed]
+                named += [(name, module.path) for name in names]
+    paths = (path for name, at in named if isinstance(name, str) for path in import_paths(name, at))
+    return frozenset(filter(py.module, paths))
