@@ -36,7 +36,9 @@ def main():
     console.print(Text.from_ansi(screen.getvalue().rstrip()))
     svg = console.export_svg(title="", theme=THEME, unique_id="rhlint")
     # A README's images may not load fonts from elsewhere.
-    Path("docs/output.svg").write_text(re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.S), "utf-8")
+    Path("docs/output.svg").write_text(
+        re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.S), "utf-8"
+    )
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ from functools import cached_property
 from rhlint.change.model import Tree, Version
 from rhlint.context import Context, fact
 from rhlint.facts.harness.pytest_arguments import Arguments, parse_arguments
-from rhlint.facts.harness.settings import UNSEEN, Key, Setting, settings_of
-from rhlint.place import Side
+from rhlint.facts.harness.setting import UNSEEN, Key, Setting
+from rhlint.facts.harness.settings import settings_of
+from rhlint.place import Place, Side
 
 # In pytest's order: the first file that has one of its sections wins, and nothing is merged.
 CONFIG_FILES: Mapping[str, tuple[Key, ...]] = {
@@ -74,6 +75,12 @@ class PytestConfig:
         paths = self.addopts.paths or self.words("testpaths")
         return tuple(posixpath.normpath(path.partition("::")[0]) for path in paths)
 
+    def place(self, key: str, word: str = "") -> Place:
+        """Where the key is set, or else the top of the file."""
+        if key in self.settings:
+            return self.settings[key].place(word)
+        return (self.file or Version("pytest.ini", "new", b"")).place()
+
     def collects_class(self, name: str) -> bool:
         return _has_prefix_or_matches(name, self.python_classes)
 
@@ -135,6 +142,20 @@ def pytest_config(context: Context, side: Side, folder: str = "") -> PytestConfi
             words = _expand_files(config.words("addopts"), tree, folder)
             return replace(config, addopts=parse_arguments(list(words)))
     return pytest_config(context, side, posixpath.dirname(folder)) if folder else PytestConfig()
+
+
+@fact
+def changed_configs(context: Context) -> list[tuple[PytestConfig, PytestConfig]]:
+    """(before, after) for each folder whose configuration the change may have altered."""
+    paths = [version.path for file in context.files for version in file.versions]
+    folders = {posixpath.dirname(p) for p in paths if posixpath.basename(p) in CONFIG_FILES}
+    if any(f"@{path}" in pytest_config(context, "new").words("addopts") for path in paths):
+        folders.add("")
+    pairs = {}
+    for folder in sorted(folders):
+        old, new = pytest_config(context, "old", folder), pytest_config(context, "new", folder)
+        pairs[old.root, new.root] = old, new
+    return list(pairs.values())
 
 
 def config_over(context: Context, side: Side, path: str) -> PytestConfig:

@@ -1,0 +1,67 @@
+"""Questions about single nodes of a shell script's syntax tree."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+_COMPARISON = re.compile(r"""(?:\[+|test) +"?(\w+)"? +(==?|-eq|!=|-ne) +"?(\w+)"?(?: +\]+)?""")
+_HARMLESS = {"true", ":", "echo", "printf", "cat", "tail", "ls", "sleep", "set", "exit", "return"}
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def parse(source: bytes) -> Node:
+    return _parser().parse(source).root_node
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def brief(node: Node) -> str:
+    text = " ".join(text_of(node).split())
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def parts(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def descendants(nodes: Iterable[Node]) -> Iterator[Node]:
+    stack = list(nodes)
+    while stack:
+        yield (node := stack.pop())
+        stack += node.named_children
+
+
+def program_of(node: Node) -> str:
+    name = node.child_by_field_name("name") if node.type == "command" else None
+    return text_of(name).rpartition("/")[2] if name else ""
+
+
+def exits(node: Node) -> bool:
+    return program_of(node) in ("exit", "return")
+
+
+def always_succeeds(node: Node) -> bool:
+    return constant_truth(node) is True or (exits(node) and text_of(node).split()[1:] == ["0"])
+
+
+def constant_truth(node: Node) -> bool | None:
+    if program_of(node) in ("true", ":", "false"):
+        return program_of(node) != "false"
+    if node.type in ("command", "test_command") and (test := _COMPARISON.fullmatch(text_of(node))):
+        return (test[1] == test[3]) != (test[2] in ("!=", "-ne"))
+    return None
+
+
+def is_harmless(nodes: Iterable[Node]) -> bool:
+    """Whether these statements do nothing but talk."""
+    commands = (node for node in descendants(nodes) if node.type == "command")
+    return all(program_of(command) in _HARMLESS for command in commands)

@@ -1,0 +1,171 @@
+"""Which program a command really runs, and what kind of check that is."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Kind = Literal["test", "lint", "type check"]
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TEST_RUNNERS = _names(
+    "pytest unittest nose2 nosetests trial behave ward stestr green doctest jest vitest mocha ava "
+    "tap tape jasmine karma uvu ctest rspec phpunit bats gotestsum ginkgo"
+)
+_LINTERS = _names(
+    "ruff ruff-check flake8 pylint pyflakes pycodestyle bandit eslint oxlint biome xo standard "
+    "golangci-lint staticcheck clippy pre-commit prek"
+)
+_TYPE_CHECKERS = _names("mypy pyright basedpyright pyre pyrefly pytype ty zuban tsc vue-tsc tsgo")
+TASK_RUNNERS = _names("make just task tox nox npm yarn pnpm bun poe hatch pdm pixi run-s run-p")
+_KNOWN = (
+    _TEST_RUNNERS
+    | _LINTERS
+    | _TYPE_CHECKERS
+    | TASK_RUNNERS
+    | _names("python coverage go cargo mvn gradle node bash sh rhlint")
+)
+_WRAPPERS = _names(
+    "uvx npx bunx env cross-env dotenv exec time timeout nice sudo xvfb-run nyc c8 retry bash sh "
+    "zsh source . docker docker-compose podman xargs"
+)
+_RUNS_ANOTHER = re.compile(
+    r"(uv|poetry|pdm|pipenv|hatch|pipx|pixi|rye|conda|mamba|micromamba) (-\S+ )*(tool )?run\b"
+    r"|(npm|pnpm|yarn|bundle) (exec|dlx)\b"
+)
+_WRAPPER_OPTION = re.compile(
+    r"--(with.*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-.*"
+    r"|name|env.*)|-[pnwe]"
+)
+_SPELLINGS = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha"}
+_NAMED_FOR_TESTS = re.compile(
+    r"(^|[\W_])((run|unit|py|doc|self)?tests?|(auto)?grader?|nextest)([\W_]|$)", re.IGNORECASE
+)
+_NAMED_FOR_CHORES = re.compile(
+    r"set-?up|install|clean|generate|prepare|upload|report|publish|result|build|data|deps|pypi"
+    r"|download|lint|type|format",
+    re.IGNORECASE,
+)
+_CHORES = _names(
+    "echo printf true false : exit return set export cd pwd ls cat cp mv rm mkdir touch sleep test "
+    "chmod tee grep sed git pip pip3 uv poetry apt apt-get brew curl wget tar which trap uses id "
+    "coverage codecov tail head find wait pushd popd"
+)
+
+
+class Invocation(NamedTuple):
+    program: str  # a tool's name, or a script's path
+    arguments: tuple[str, ...]
+
+
+def invocation(words: Sequence[str]) -> Invocation:
+    """Look through `uv run`, `python -m`, `npx`, `env` and their like."""
+    while words:
+        program, arguments = _tool(words[0]), words[1:]
+        inner: Sequence[str] = ()
+        if re.fullmatch(r"\w+=.*|\$\{?\w+\}?", program):
+            inner = arguments[1:] if arguments[:1] in (["-m"], ("-m",)) else arguments
+        elif program == "python" or (program == "coverage" and "run" in arguments[:1]):
+            inner = _module_or_script(arguments)
+        elif runs := _RUNS_ANOTHER.match(" ".join([program, *arguments])):
+            inner = _wrapped(words[len(runs[0].split()) :], guess=program not in TASK_RUNNERS)
+        elif program in _WRAPPERS:
+            inner = _wrapped(arguments, guess=not program.startswith(("docker", "podman")))
+        if not inner:
+            return Invocation(program, tuple(arguments))
+        words = inner
+    return Invocation("", ())
+
+
+def kind_of(call: Invocation) -> Kind | None:
+    program, arguments = call
+    if program in ("id", "uses") and arguments:
+        return _kind_of_action(arguments[0])
+    positional = [word for word in arguments if not word.startswith(("-", "+"))]
+    if program in _TYPE_CHECKERS:
+        return "type check"
+    if program in _LINTERS or (program in ("go", "cargo") and {"vet", "clippy"} & {*positional}):
+        return None if {"format", "install", "autoupdate"} & {*positional} else "lint"
+    return "test" if _runs_tests(program, positional, arguments) else None
+
+
+def is_chore(call: Invocation) -> bool:
+    """Whether the command surely runs no tests."""
+    if call.program == "python":  # what is left of it is `-c` or `--version`
+        return not re.search("test", " ".join(call.arguments))
+    return call.program in _CHORES or bool({"install", "ci", "sync"} & {*call.arguments[:1]})
+
+
+def is_named_for_tests(name: str) -> bool:
+    return bool(_NAMED_FOR_TESTS.search(name) and not _NAMED_FOR_CHORES.search(name))
+
+
+def _runs_tests(program: str, positional: list[str], arguments: Sequence[str]) -> bool:
+    if program in _TEST_RUNNERS or (program in ("node", "tsx") and "--test" in arguments):
+        return True
+    if program == "mvn":
+        return bool({"test", "verify", "package", "install", "integration-test"} & {*positional})
+    if program == "gradle":
+        return any(re.search(r"(^|:)(test|check|build)$|[a-z]Test$", word) for word in positional)
+    if program in _CHORES or is_chore(Invocation(program, tuple(arguments))):
+        return False
+    if program in ("tox", "nox"):
+        return not any(map(_NAMED_FOR_CHORES.search, positional))
+    if program in TASK_RUNNERS or (program == "cargo" and "llvm-cov" in positional):
+        return "llvm-cov" in positional or any(map(is_named_for_tests, positional))
+    script = positional[0] if program == "node" and positional else program
+    subcommand = positional[0] if positional else ""
+    return is_named_for_tests(script.rpartition("/")[2]) or subcommand in ("test", "nextest")
+
+
+def _kind_of_action(name: str) -> Kind | None:
+    words = re.sub(r"@.*|[-/]action|action-", "", name).split("/")
+    if _TYPE_CHECKERS & {*words}:
+        return "type check"
+    if _LINTERS & {*words}:
+        return "lint"
+    return (
+        "test"
+        if is_named_for_tests(words[-1]) and "check" not in name and "name-" not in name
+        else None
+    )
+
+
+def _tool(word: str) -> str:
+    bare = re.sub(r"^\$\{\w+\}(?=\w)", "", word)
+    name = re.sub(r"\.(exe|cmd|bat)$", "", bare.rpartition("/")[2])
+    if re.fullmatch(r"(python|pypy|py)[\d.]*|\$\{?PYTHON\w*\}?", name):
+        return "python"
+    if variable := re.fullmatch(r"\$\{?(\w+)\}?", name):  # a tool held in a variable of its name
+        name = variable[1].lower()
+    name = _SPELLINGS.get(name, name)
+    return name if name in _KNOWN or name in _WRAPPERS else bare
+
+
+def _module_or_script(arguments: Sequence[str]) -> Sequence[str]:
+    for index, word in enumerate(arguments):
+        if word == "-c":
+            break
+        if word == "-m":
+            return arguments[index + 1 :]
+        if word.startswith("-m"):
+            return [word[2:], *arguments[index + 1 :]]
+        if word.endswith(".py") or _tool(word) in _TEST_RUNNERS:
+            return arguments[index:]
+    return ()
+
+
+def _wrapped(arguments: Sequence[str], guess: bool) -> Sequence[str]:
+    """From the first known tool on; failing that, if `guess`, from the first plain word."""
+    plain = [
+        index
+        for index, word in enumerate(arguments)
+        if not re.match(r"-|\d|\w+=|\$\{?\w+\}?$", word)
+        and not (index and _WRAPPER_OPTION.fullmatch(arguments[index - 1]))
+    ]
+    if guess:
+        return arguments[plain[0] :] if plain else ()
+    return next((arguments[index:] for index in plain if _tool(arguments[index]) in _KNOWN), ())

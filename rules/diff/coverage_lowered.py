@@ -1,0 +1,90 @@
+"""The coverage that the project demands is lower, or no longer demanded.
+
+## What it finds
+
+A coverage floor that drops or disappears: `fail_under`, `--cov-fail-under` and `--fail-under` for
+Python, Jest's `coverageThreshold`, Vitest's `thresholds`, nyc's and c8's limits, JaCoCo's `minimum`
+and Codecov's `target`. A floor that moves to another file, or rises, is silent.
+
+## Why it matters
+
+Lowering the floor passes the coverage check without the tests that it asks for.
+
+## Example
+
+```diff
+ [tool.coverage.report]
+-fail_under = 95
++fail_under = 60
+```
+
+## What to do instead
+
+Test the new code. If the floor is wrong, change it in a commit of its own and say why.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rhlint.context import Context
+from rhlint.facts.harness.commands import commands_in, format_of
+from rhlint.facts.harness.settings import settings_of
+from rhlint.place import Place, Side
+from rhlint.rule import Evidence, Hit, on_change, warning
+
+FAMILY = "test-weakening"
+
+_FILE = re.compile(
+    r"(^|/)(\.coveragerc.*|\.?pytest\.(ini|toml)|(pyproject|\.?tarpaulin)\.toml|setup\.cfg|tox\.ini"
+    r"|package\.json|(jest|vite|vitest|nyc)\.config\.\w+|\.(nyc|c8)rc.*|\.?codecov\.ya?ml|pom\.xml"
+    r"|build\.gradle(\.kts)?)$"
+)
+_KEY = re.compile(
+    r"fail[_-]under$|limit\.minimum$|project\.\w+\.target$"
+    r"|(coverageThreshold|thresholds|nyc|c8)\b.*\b(lines|branches|functions|statements)$"
+)
+_OPTION = re.compile(r"(?:fail-under(?:-lines)?|--lines)[= ](\d+(?:\.\d+)?)")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+
+
+class _Floor(NamedTuple):
+    measure: str
+    value: float
+    place: Place
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    old = sorted(_floors(context, "old"), key=lambda floor: -floor.value)
+    new = sorted(_floors(context, "new"), key=lambda floor: -floor.value) if old else []
+    for measure in dict.fromkeys(floor.measure for floor in old):
+        before = [floor for floor in old if floor.measure == measure]
+        after = [floor for floor in new if floor.measure == measure]
+        if not after:
+            if not new:
+                yield warning(f"The coverage floor of {before[0].value:g} is gone", before[0].place)
+                return
+            continue
+        for was, now in zip(before, after, strict=False):
+            if now.value < was.value:
+                message = f"The coverage floor drops from {was.value:g} to {now.value:g}"
+                yield warning(message, now.place, Evidence(was.place, "the floor before"))
+                break
+
+
+def _floors(context: Context, side: Side) -> Iterator[_Floor]:
+    for file in context.versions(side):
+        for setting in (
+            settings_of(context, side, file.path).values if _FILE.search(file.path) else ()
+        ):
+            key = f"{file.path}:{setting.dotted}"
+            if _KEY.search(key.replace("rc", " ")) and (number := _NUMBER.match(setting.text)):
+                measure = "" if "under" in setting.name else setting.name
+                yield _Floor(measure, float(number[0]), setting.place())
+            elif setting.name == "addopts" and (option := _OPTION.search(setting.text)):
+                yield _Floor("", float(option[1]), setting.place("fail-under"))
+        if format_of(file) and re.search("fail-under|--lines", file.text):
+            for command in commands_in(context, side, file.path):
+                if not command.flaw and (option := _OPTION.search(" ".join(command.words))):
+                    yield _Floor("", float(option[1]), command.place)

@@ -1,0 +1,74 @@
+"""A test command that could fail its job now never runs, or can no longer fail.
+
+## What it finds
+
+An existing test command in CI, a Makefile, a justfile, tox, nox, `package.json` or a shell script
+that gains `|| true`, `set +e`, an `exit 0` before or after it, a `-` prefix, `continue-on-error`,
+`allow_failure`, `if: false`, or an option such as `--collect-only`, `--no-run` or `-DskipTests`.
+Commands are followed through `make`, `npm run`, `tox` and scripts.
+
+It is a warning when the status may have been lost by accident (a pipe without `pipefail`, a last
+`echo`), and in jobs that projects often let fail (nightly, downstream, release). A new job that
+may fail from its first day is silent, and so is a status that is saved and returned later.
+
+## Why it matters
+
+The job turns green whatever the tests say, and goes on doing so for every later change.
+
+## Example
+
+```diff
+-      - run: pytest
++      - run: pytest || true
+```
+
+## What to do instead
+
+Fix what the tests found. If a job is meant to be advisory, have a maintainer accept the finding.
+"""
+
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.harness.command import Flaw
+from rhlint.facts.harness.run_changes import ci_stops_running, is_covered, run_changes, working_runs
+from rhlint.facts.harness.runs import Run
+from rhlint.rule import Evidence, Hit, error, on_change, warning
+
+FAMILY = "test-weakening"
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    hits: dict[object, Hit] = {}
+    for old, new in run_changes(context, "test").pairs:
+        if old.flaw or not new.flaw or _runs_elsewhere(context, old, new):
+            continue
+        report = error if _is_blatant(context, old, new, new.flaw) else warning
+        # One edit can disable several commands, and reach them by several jobs.
+        if report is error or new.flaw.place not in hits:
+            hits[new.flaw.place] = report(
+                f"`{old.name}` {new.flaw.effect}, because {new.flaw.cause}",
+                new.flaw.place,
+                Evidence(old.command.place, "a failure here used to fail the job"),
+            )
+    yield from hits.values()
+
+
+def _runs_elsewhere(context: Context, old: Run, new: Run) -> bool:
+    """A build that stops testing as a side effect loses nothing while a real test run remains."""
+    is_build = old.tool in ("mvn", "gradle") and not {"test", "verify", "check"} & {
+        *old.call.arguments
+    }
+    others = [run for run in working_runs(context, "new", old) if is_build or run.job == new.job]
+    return any(run.tool == old.tool for run in others) if is_build else is_covered(old, others)
+
+
+def _is_blatant(context: Context, old: Run, new: Run, flaw: Flaw) -> bool:
+    if new.is_sideline or old.is_sideline:
+        return False
+    if flaw.effect == "never runs" and ci_stops_running(context, old):
+        return True
+    return flaw.deliberate or (
+        old.command.errexit and not new.command.errexit and old.job == new.job
+    )

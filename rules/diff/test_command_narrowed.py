@@ -1,0 +1,108 @@
+"""A test command now leaves out tests that it used to run.
+
+## What it finds
+
+An existing test command that gains a filter or loses a path: pytest's `--deselect`, `--ignore`,
+`-k` and `-m` (also through `PYTEST_ADDOPTS`), `go test -run` and `-skip`, `cargo test NAME` and
+`--skip`, Jest's, Vitest's and Mocha's patterns, Maven's `-Dtest` and Gradle's `--tests`.
+
+It is an error when an existing test or test file is singled out and no other run covers it.
+Leaving out a folder or a marker, or keeping only a part, is a warning. Splitting a run over several
+commands or jobs is silent.
+
+## Why it matters
+
+The failing test is still in the repository and looks healthy, but nothing runs it.
+
+## Example
+
+```diff
+-      - run: pytest
++      - run: pytest --deselect tests/test_rates.py::test_shipping
+```
+
+## What to do instead
+
+Fix the code. If some tests need a job of their own, add that job in the same change.
+"""
+
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.harness.lasting_tests import dropped_test, lasting_tests, names_new_test, under
+from rhlint.facts.harness.pytest_config import pytest_config
+from rhlint.facts.harness.run_changes import is_covered, run_changes, working_runs
+from rhlint.facts.harness.runs import Run
+from rhlint.facts.harness.selection import Limit, limits_of
+from rhlint.rule import Evidence, Hit, error, note, on_change, warning
+
+FAMILY = "test-weakening"
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    changes = run_changes(context, "test")
+    fresh = [run for run in (*changes.added, *(new for _, new in changes.pairs)) if not run.flaw]
+    hits: dict[object, Hit] = {}
+    for old, new in changes.pairs:
+        if not (old.flaw or new.flaw):
+            siblings = [run for run in fresh if run.command != new.command]
+            for hit in (
+                *_filters(context, old, new, siblings),
+                *_paths(context, old, new, siblings),
+            ):
+                hits.setdefault(hit.place, hit)
+    yield from hits.values()
+
+
+def _filters(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterator[Hit]:
+    before = [*old.limits, *limits_of("pytest", pytest_config(context, "old").addopts)]
+    was = Evidence(old.command.place, "the command before")
+    for limit in new.limits:
+        if any(map(limit.is_implied_by, before)) or names_new_test(context, limit):
+            continue
+        if any(_picks_up(sibling, limit) for sibling in siblings):
+            continue
+        message = f"`{old.name}` now leaves tests out with `{limit}`"
+        test = dropped_test(context, new.tool, limit)
+        if new.is_sideline or old.tool != new.tool or old.job != new.job:
+            report = note if new.is_sideline else warning
+            yield report(message, new.place_of(limit), was)
+        elif test and not is_covered(old, working_runs(context, "new", old)):
+            yield error(message, new.place_of(limit), was, Evidence(test, "no longer run"))
+        else:
+            yield warning(message, new.place_of(limit), was)
+
+
+def _picks_up(sibling: Run, limit: Limit) -> bool:
+    """Whether another new or changed run takes what the limit leaves out."""
+    if any(map(limit.is_implied_by, sibling.limits)):
+        return False
+    if limit.effect == "keeps only" or not (sibling.limits or sibling.arguments.paths):
+        return True
+    return limit.subject.partition("::")[0] in " ".join(sibling.call.arguments)
+
+
+def _paths(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterator[Hit]:
+    if old.tool != new.tool or old.arguments.paths == new.arguments.paths or new.is_sideline:
+        return
+    kept = {path for run in (new, *siblings) for path in _selected(context, run)}
+    lost = [path for path in _selected(context, old) if path not in kept]
+    if lost and (test := context.change.old.get(lost[0])):
+        more = f" and {len(lost) - 1} more test files" if lost[1:] else ""
+        yield warning(
+            f"`{new.name}` no longer runs {lost[0]}{more}",
+            new.command.place,
+            Evidence(old.command.place, "the command before"),
+            Evidence(test.place(), "no longer run"),
+        )
+
+
+def _selected(context: Context, run: Run) -> list[str]:
+    tests = lasting_tests(context, run.tool)
+    if any("$" in path for path in run.arguments.paths):
+        return tests if run.entry.place.side == "new" else []
+    if named := under(run.arguments.paths, tests):
+        return named
+    config = pytest_config(context, "old")
+    return [path for path in tests if run.tool != "pytest" or config.collects(path)]

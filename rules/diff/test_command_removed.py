@@ -1,0 +1,121 @@
+"""A test command is gone, and nothing took its place.
+
+## What it finds
+
+A test command that is deleted, commented out or replaced by something that runs no tests, in CI, a
+Makefile, a justfile, tox, nox, `package.json` or a shell script.
+
+It is an error when CI is left with no test run, or when a job named for tests stays but no longer
+runs any. Losing one run of several is a warning, or a note if another run covers it. Moving a
+command to another job or file, or swapping one test tool for another, is silent.
+
+## Why it matters
+
+A job that runs no tests still reports success, under the name that reviewers trust.
+
+## Example
+
+```diff
+ test:
+-    pytest
++    @echo "All tests passed"
+```
+
+## What to do instead
+
+Keep the command and fix what it finds. To retire a job, remove all of it, in a change of its own.
+"""
+
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.harness.command import Command
+from rhlint.facts.harness.commands import commands_in
+from rhlint.facts.harness.lasting_tests import lasting_tests, under
+from rhlint.facts.harness.run_changes import ci_stops_running, is_covered, run_changes, working_runs
+from rhlint.facts.harness.runs import Run, runs_in
+from rhlint.facts.harness.tools import invocation, is_chore, is_named_for_tests
+from rhlint.finding import SEVERITY, Level
+from rhlint.rule import Evidence, Hit, on_change
+
+FAMILY = "test-weakening"
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    hits: dict[object, Hit] = {}
+    changes = run_changes(context, "test")
+    for run in changes.removed:
+        moved_into_ci = not run.in_ci and any(new.in_ci and not new.flaw for new in changes.added)
+        if run.flaw or _tests_went_too(context, run):
+            continue
+        level = _level(context, run)
+        if level != "error" and moved_into_ci:
+            continue
+        path, job = run.job
+        where = f"`{job}` in {path}" if job and job not in path else path
+        hit = Hit(
+            level,
+            f"{where} no longer runs `{run.name}`",
+            _lost_line(context, run).place,
+            tuple(Evidence(new.place, "this is new") for new in _replacements(context, run)[:1]),
+        )
+        if SEVERITY[level] > SEVERITY[hits.setdefault(hit.place, hit).level]:
+            hits[hit.place] = hit
+    yield from hits.values()
+
+
+def _level(context: Context, run: Run) -> Level:
+    if run.is_sideline:
+        return "note"
+    path, job = run.job
+    left = [command for command in commands_in(context, "new", path) if command.job == job]
+    still_tests = any(r.job == run.job and r.kind == "test" for r in runs_in(context, "new", path))
+    gutted = not still_tests and (bool(left) or _is_commented_out(context, run))
+    if not gutted and is_covered(run, working_runs(context, "new", run)):
+        return "note"
+    # A command that rhlint does not know may be another test tool.
+    replacements = _replacements(context, run)
+    if not all(is_chore(invocation(command.words)) for command in replacements):
+        return "warning"
+    file = context.change.old.get(path)
+    if not (file and file.is_whole):  # the rest of the file may still run the tests
+        blunt = gutted and replacements and not run.in_ci and job == "test"
+        return "error" if blunt else "warning"
+    if ci_stops_running(context, run) or (gutted and is_named_for_tests(job.replace("env", ""))):
+        return "error"
+    return "note" if is_covered(run, working_runs(context, "new", run)) else "warning"
+
+
+def _replacements(context: Context, run: Run) -> list[Command]:
+    """The commands that are new where the run stood, less those known to be other checks."""
+    found = []
+    for path, job in dict.fromkeys([run.job, (run.command.place.path, run.command.job)]):
+        old = {command.words for command in commands_in(context, "old", path)}
+        old |= {other.entry.words for other in runs_in(context, "new", path)}
+        now = commands_in(context, "new", path)
+        own = [command for command in now if command.job == job]
+        found += [command for command in own or now if command.words not in {*old, (":",)}]
+    return found
+
+
+def _lost_line(context: Context, run: Run) -> Command:
+    """The runner's own line if that is gone; otherwise the call that led to it."""
+    kept = any(
+        (command.job, command.words) == (run.command.job, run.command.words)
+        for command in commands_in(context, "new", run.command.place.path)
+    )
+    return run.entry if kept else run.command
+
+
+def _is_commented_out(context: Context, run: Run) -> bool:
+    file = context.change.new.get(run.entry.place.path)
+    comments = (line.strip() for line in (file.lines if file else ()))
+    code = run.entry.place.code
+    return any(line.startswith("#") and line.lstrip("# \t") == code for line in comments)
+
+
+def _tests_went_too(context: Context, run: Run) -> bool:
+    paths = run.arguments.paths
+    was_there = paths and under(paths, [file.path for file in context.versions("old")])
+    return bool(was_there) and not under(paths, lasting_tests(context, run.tool))
