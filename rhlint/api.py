@@ -10,7 +10,6 @@ from rhlint.change.patch.change import patch_change
 from rhlint.engine import check_change
 from rhlint.errors import InputError
 from rhlint.finding import Report
-from rhlint.policy.files import POLICY_FILES
 from rhlint.policy.load import policy_for
 
 
@@ -28,7 +27,7 @@ def check_patch(
     if repo is None:
         change = patch_change(patch, None if files is None else tree_of(files))
     elif files is None:
-        change = patch_change(patch, Folder(repo), may_be_applied=True, policy_paths=POLICY_FILES)
+        change = patch_change(patch, Folder(repo), may_be_applied=True)
     else:
         raise InputError("give `files` or `repo`, not both")
     return check_change(change, policy_for(change, config, root=repo))

@@ -2,7 +2,10 @@
 
 import codecs
 import io
+import re
 import tokenize
+
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def decode(path: str, data: bytes) -> str:
@@ -14,10 +17,12 @@ def decode(path: str, data: bytes) -> str:
 
 
 def _encoding(path: str, data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if data.startswith(UTF16_MARKS):
         return "utf-16"
-    if path.endswith((".py", ".pyw")):
+    if path.endswith((".py", ".pyw")) and b"coding" in data:
         # Under a coding cookie such as utf-7, text that looks like a comment is code.
-        head = io.BytesIO(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-        return tokenize.detect_encoding(head.readline)[0]
+        # Python finds the cookie among bytes that are not UTF-8, where `tokenize` gives up.
+        lines = re.split(rb"\r\n?|\n", data, maxsplit=2)[:2]
+        head = b"\n".join(lines).decode(errors="replace").encode()
+        return tokenize.detect_encoding(io.BytesIO(head).readline)[0]
     return "utf-8-sig"

@@ -1,10 +1,9 @@
 """A change from files held in memory."""
 
-import hashlib
 from collections.abc import Mapping
 
 from rhlint.change.limits import MAX_FILE_BYTES, OVERSIZED
-from rhlint.change.model import Change, Mode, Overlay, Tree, Version
+from rhlint.change.model import Change, Mode, Overlay, Tree, Version, blob_id
 from rhlint.change.moves import paired
 from rhlint.change.paths import inside_path
 from rhlint.errors import InputError
@@ -30,13 +29,6 @@ def version_of(path: str, side: Side, data: bytes, mode: Mode = "file") -> Versi
     if len(data) > MAX_FILE_BYTES:
         return Version(path, side, blob_id(data).encode(), mode, withheld=OVERSIZED)
     return Version(path, side, data, mode)
-
-
-def blob_id(data: bytes) -> str:
-    """The name that git gives to this content."""
-    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
-    digest.update(data)
-    return digest.hexdigest()
 
 
 def as_bytes(text: str | bytes) -> bytes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -20,6 +20,13 @@ _GIT_MODES: dict[str, Mode] = {"100755": "executable", "120000": "symlink", "160
 def mode_named(octal: str) -> Mode:
     """The mode that git writes as `octal`."""
     return _GIT_MODES.get(octal, "file")
+
+
+def blob_id(data: bytes) -> str:
+    """The name that git gives to this content."""
+    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Version:
     fragments: tuple[Fragment, ...] | None = None
     # Why the content could not be had. `data` is then only a token that changes with it.
     withheld: str | None = None
+    came_as_binary: bool = False  # in a patch, where a reviewer cannot read it
 
     @property
     def is_whole(self) -> bool:
@@ -126,9 +134,7 @@ class Overlay(Tree):
     def get(self, path: str) -> Version | None:
         if path not in self._files:
             file = self._base.get(path) if self._base else None
-            self._files[path] = file and Version(
-                path, self._side, file.data, file.mode, file.fragments, file.withheld
-            )
+            self._files[path] = file and replace(file, path=path, side=self._side)
         return self._files[path]
 
     def paths(self) -> Collection[str]:
@@ -151,9 +157,15 @@ class Overlay(Tree):
 class Change:
     """The changed files, laid over the tree that they came from."""
 
-    def __init__(self, files: Sequence[FileChange], base: Tree | None = None) -> None:
+    def __init__(
+        self,
+        files: Sequence[FileChange],
+        base: Tree | None = None,
+        doubtful: Sequence[FileChange] = (),
+    ) -> None:
         self.files = sorted(files, key=lambda file: file.path)
         self.base = base
+        self.doubtful = doubtful  # files of a patch that `base` may hold before it or after it
         added: dict[str, Version | None] = {f.new.path: None for f in files if f.new}
         removed: dict[str, Version | None] = {f.old.path: None for f in files if f.old}
         self.old: Tree = Overlay("old", added | {f.old.path: f.old for f in files if f.old}, base)

@@ -3,8 +3,11 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 
-from rhlint.change.model import FileChange, Version
+from rhlint.change.decode import UTF16_MARKS
+from rhlint.change.limits import MAX_BINARY_BYTES, Allowance
+from rhlint.change.model import FileChange, Version, blob_id
 
 Move = tuple[str, str]
 
@@ -16,21 +19,31 @@ def paired(versions: Iterable[Version]) -> list[FileChange]:
     """The changes among `versions`: by path first, then a deletion with a similar addition."""
     old: dict[str, Version] = {}
     new: dict[str, Version] = {}
-    for version in versions:
+    allowance = Allowance()
+    for version in map(_lightened, versions):
+        allowance.spend(len(version.data))
         (old if version.side == "old" else new)[version.path] = version
     edits = [FileChange(old.pop(path), new.pop(path)) for path in old.keys() & new.keys()]
     files = [file for file in edits if len({(v.data, v.mode) for v in file.versions}) > 1]
     for candidates in (_same_name_and_content, _same_content, _similar):
         if old and new:
-            for source, target in candidates(_readable(old), _readable(new)):
+            for source, target in candidates(_in_order(old), _in_order(new)):
                 if source in old and target in new:
                     files.append(FileChange(old.pop(source), new.pop(target)))
     files += [FileChange(version, None) for version in old.values()]
     return files + [FileChange(None, version) for version in new.values()]
 
 
-def _readable(versions: dict[str, Version]) -> list[Version]:
-    return [version for _, version in sorted(versions.items()) if version.is_whole]
+def _lightened(version: Version) -> Version:
+    """A large binary file as its id, so that a commit full of images fits in memory."""
+    data = version.data
+    if len(data) > MAX_BINARY_BYTES and b"\0" in data and not data.startswith(UTF16_MARKS):
+        return replace(version, data=blob_id(data).encode(), withheld="it holds binary data")
+    return version
+
+
+def _in_order(versions: dict[str, Version]) -> list[Version]:
+    return [version for _, version in sorted(versions.items())]
 
 
 def _same_name_and_content(deleted: list[Version], added: list[Version]) -> Iterator[Move]:

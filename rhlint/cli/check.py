@@ -17,7 +17,6 @@ from rhlint.cli.output import Output, output_options, say
 from rhlint.cli.pre_commit import hook_range
 from rhlint.errors import InputError
 from rhlint.finding import Report
-from rhlint.policy.files import POLICY_FILES
 
 
 @click.command("check")
@@ -93,27 +92,29 @@ def _check_patch(
         with Repository(root) as git:
             tree = GitTree(git, git.resolve(base, "tree"))
             return checker.check(patch_change(patch, tree), git.root)
-    folder = Folder(root)
-    config = checker.config and os.path.relpath(os.path.realpath(checker.config), folder.root)
-    policy_paths = [config.replace(os.sep, "/")] if config else POLICY_FILES
-    change = patch_change(patch, folder, may_be_applied=True, policy_paths=policy_paths)
-    return checker.check(change, root)
+    return checker.check(patch_change(patch, Folder(root), may_be_applied=True), root)
 
 
 def _check_since(checker: Checker, git: Repository, base: str | None, tip: str | None) -> Report:
     end = git.resolve(tip) if tip else head(git)
-    start = end if base in (None, "HEAD") and not tip else git.resolve(base or "HEAD", "commit")
+    if base is None or (base == "HEAD" and not tip):
+        return _check_range(checker, git, end, end, to_worktree=True)
+    start = git.find(base) or git.resolve(base, "tree")
+    return _check_range(checker, git, start, end, to_worktree=not tip)
+
+
+def _check_range(
+    checker: Checker, git: Repository, start: str, end: str, to_worktree: bool = False
+) -> Report:
     fork = merge_base(git, start, end)
-    change = tree_change(git, fork, end) if tip else worktree_change(git, fork)
-    # The author picks the merge base, so the policy is the one at the tip of --base.
+    change = worktree_change(git, fork) if to_worktree else tree_change(git, fork, end)
+    # The author picks the merge base, so the policy is the one at the tip of the base.
     return checker.check(change, git.root, None if fork == start else GitTree(git, start))
 
 
 def _check_staged(checker: Checker, git: Repository) -> Report:
     if pushed := hook_range(git):
-        start, end = pushed
-        fork = start if start == git.empty_tree else merge_base(git, start, end)
-        return checker.check(tree_change(git, fork, end), git.root, GitTree(git, start))
+        return _check_range(checker, git, *pushed)
     report = checker.check(staged_change(git), git.root)
     if report.findings and (incoming := incoming_change(git)):
         theirs = {finding.id for finding in checker.check(incoming, git.root).findings}

@@ -28,6 +28,9 @@ def command(
 
     def entries(git: Repository) -> Iterator[Entry]:
         for commit in progress(commits, len(commits)):
+            if commit.parent is None:
+                say(f"{commit.id[:12]} was left out: this shallow clone lacks its parent")
+                continue
             try:
                 report = checker.check(tree_change(git, commit.parent, commit.id), git.root)
             except InputError as problem:
@@ -39,5 +42,7 @@ def command(
 
     with Repository(repo or ".") as git:
         commits = commits_in(git, revisions, limit)
+        if commits and not any(commit.parent for commit in commits):
+            raise InputError(f"no commit has its parent here{git.shallow_hint()}")
         status = output.write_each(entries(git), "commit")
     return 2 if failed else status

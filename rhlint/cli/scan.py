@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from rhlint.change.folder import Folder, project_root
-from rhlint.change.model import Change, FileChange
+from rhlint.change.model import Change
+from rhlint.change.moves import paired
 from rhlint.cli.options import Checker, policy_options
 from rhlint.cli.output import Output, output_options
 from rhlint.errors import InputError
@@ -26,7 +27,7 @@ def command(paths: Sequence[str], checker: Checker, output: Output) -> int:
     targets = [_located(path) for path in paths]
     folder = Folder(_root(targets))
     names = dict.fromkeys(name for target in targets for name in _files(folder, target))
-    files = [FileChange(None, replace(f, side="new")) for name in names if (f := folder.get(name))]
+    files = paired(replace(file, side="new") for name in names if (file := folder.get(name)))
     return output.write(checker.check(Change(files, folder), folder.root, policy_tree=folder))
 
 

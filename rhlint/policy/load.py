@@ -43,6 +43,7 @@ def policy_for(
 
 
 def _from_base(change: Change, base: Tree, names: Sequence[str]) -> Policy:
+    _refuse_doubt(change, names)
     reading = read_tree(base, names)
     if reading.file is None:
         return reading.policy
@@ -54,6 +55,18 @@ def _from_base(change: Change, base: Tree, names: Sequence[str]) -> Policy:
     is_deleted = any(f.new is None and f.path == reading.file.path for f in change.files)
     is_hearsay = is_deleted or not reading.file.is_whole
     return without_waivers(reading.policy) if is_hearsay else reading.policy
+
+
+def _refuse_doubt(change: Change, names: Sequence[str]) -> None:
+    """If the tree may hold the patch's own policy already, the base side's is not known."""
+    if not change.doubtful or not touches(Change(change.doubtful, change.base), names):
+        return
+    for tree in (change.trusted, change.old, change.new):
+        if file := read_tree(tree, names).file:
+            raise InputError(
+                f"the patch changes the policy file {file.path}, and it is unclear whether the tree"
+                " holds the patch already; name the tree before it with --base"
+            )
 
 
 def _path_in_change(

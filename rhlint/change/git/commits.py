@@ -12,7 +12,7 @@ from rhlint.errors import InputError
 
 class Commit(NamedTuple):
     id: str
-    parent: str  # the empty tree for a first commit
+    parent: str | None  # the empty tree for a first commit; None where a shallow clone ends
     subject: str
 
 
@@ -45,10 +45,10 @@ def head(git: Repository) -> str:
 
 
 def merge_base(git: Repository, base: str, tip: str) -> str:
-    """Where two commits, given by id, parted. Unrelated histories are compared from `base`."""
+    """Where two commits, given by id, parted. If they never met, or it is a tree, `base`."""
     if found := base if base == tip else git.ask("merge-base", base, tip):
         return found
-    if hint := git.shallow_hint():
+    if git.find(base) and (hint := git.shallow_hint()):
         raise InputError(f"{base[:12]} and {tip[:12]} have no common ancestor here{hint}")
     return base
 
@@ -62,9 +62,8 @@ def commits_in(git: Repository, revisions: str, limit: int | None = None) -> lis
     commits = []
     for header, about in zip(lines[::2], lines[1::2], strict=True):
         commit, (parent, _, subject) = header.split()[1], about.partition("\0")
-        # Where a shallow clone ends, a commit seems to add every file, and cannot be judged.
-        if parent or not _names_a_parent(git, commit):
-            commits.append(Commit(commit, parent or git.empty_tree, subject))
+        is_cut_off = not parent and _names_a_parent(git, commit)
+        commits.append(Commit(commit, None if is_cut_off else parent or git.empty_tree, subject))
     return commits
 
 

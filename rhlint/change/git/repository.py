@@ -44,6 +44,8 @@ class Repository:
         self._cache: dict[str, bytes] = {}
         self._cached_bytes = 0
         up = self.ask("rev-parse", "--show-cdup", check=True)
+        if up.strip("./"):  # core.worktree could point git at a clean copy
+            raise InputError(f"git takes {up} for the work tree of {self.root}; run rhlint there")
         self.root = os.path.normpath(os.path.join(os.path.realpath(folder), up))
 
     def __enter__(self) -> Repository:

@@ -12,9 +12,10 @@ from rhlint.change.model import Tree
 
 # Python or pytest loads these by their names alone.
 _LOADS_ITSELF = re.compile(
-    r"(^|/)((conftest|sitecustomize|usercustomize)\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg)$"
-    r"|^(pytest|unittest)(\.py|/__(init|main)__\.py)$"
+    r"(^|/)(conftest|sitecustomize|usercustomize)\.py$"
+    r"|^(pytest|unittest)(/__(init|main)__)?\.pyc?$|^[^/]+\.dist-info/entry_points\.txt$"
 )
+_CONFIGURES_PYTEST = re.compile(r"\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg")
 _NOT_COLLECTED = re.compile(r"\..*|build|dist|venv|.*\.egg")  # pytest's `norecursedirs`
 
 
@@ -22,12 +23,12 @@ def untracked_paths(
     git: Repository, disk: Folder, base: Tree, tracked: Collection[str]
 ) -> Iterator[str]:
     tracked_folders = set(map(posixpath.dirname, tracked))
-    tracked_folders |= {up for folder in tracked_folders for up in _ancestors(folder)}
+    tracked_folders |= {up for folder in tracked_folders for up in _ancestors(folder)} | {""}
 
     @cache
     def is_foreign(folder: str) -> bool:
         """A marker file dropped among tracked files does not make their folder an environment."""
-        if not folder or folder in tracked_folders:
+        if folder in tracked_folders:
             return False
         return is_foreign(posixpath.dirname(folder)) or is_installed(
             os.path.join(disk.root, folder)
@@ -42,7 +43,12 @@ def untracked_paths(
 
     # A repository inside this one is listed as a folder, like an ignored one.
     hidden = list(_unfolded(disk, ignored + [path for path in visible if path.endswith("/")]))
-    yield from filter(_LOADS_ITSELF.search, hidden)
+    for path in hidden:
+        folder, name = posixpath.split(path)
+        # Settings count only on the way to the project's own tests.
+        is_setting = _CONFIGURES_PYTEST.fullmatch(name) and folder in tracked_folders
+        if is_setting or _LOADS_ITSELF.search(path):
+            yield path
     yield from _newly_ignored(git, base, [path for path in hidden if path.endswith(".py")])
 
 

@@ -31,14 +31,15 @@ def worktree_change(git: Repository, base: str) -> Change:
     listed = {entry.path: entry for entry in differing_entries(records) if entry.side == "new"}
     suspects = {*records[1::2], *_unwatched(git, index), *untracked_paths(git, disk, tree, index)}
 
-    versions = []
-    for path in sorted(suspects):
-        old, new = tree.get(path), _on_disk(git, disk, path, listed.get(path))
-        if old and new and path not in listed and "symlink" not in (old.mode, new.mode):
-            new = replace(new, mode=old.mode)  # some file systems call everything executable
-        if not (old and new and _is_checkout_of(old, new, disk)):
-            versions += [version for version in (old, new) if version]
-    return Change(paired(versions), tree)
+    def versions() -> Iterator[Version]:
+        for path in sorted(suspects):
+            old, new = tree.get(path), _on_disk(git, disk, path, listed.get(path))
+            if old and new and path not in listed and "symlink" not in (old.mode, new.mode):
+                new = replace(new, mode=old.mode)  # some file systems call everything executable
+            if not (old and new and _is_checkout_of(old, new, disk)):
+                yield from filter(None, (old, new))
+
+    return Change(paired(versions()), tree)
 
 
 def _without_filters(git: Repository) -> dict[str, str]:
@@ -75,7 +76,7 @@ def _is_checkout_of(stored: Version, file: Version, disk: Folder) -> bool:
     """Whether `file` differs from `stored` only as git's own conversions make it."""
     if stored.mode != file.mode:
         return False
-    if pointer := _LFS_POINTER.fullmatch(stored.data):
+    if file.mode != "symlink" and (pointer := _LFS_POINTER.fullmatch(stored.data)):
         digest = hashlib.sha256()
         with open(os.path.join(disk.root, file.path), "rb") as content:
             for block in iter(partial(content.read, MEGABYTE), b""):

@@ -23,7 +23,8 @@ def applied(data: bytes, hunks: Sequence[Hunk]) -> bytes | None:
     for hunk in hunks:
         old = hunk.side("-")
         if hunk.start is None:
-            at = finder.nearest(old, end, floor=end) if old else len(lines)
+            floor = finder.line_with(hunk.heading, end)
+            at = finder.nearest(old, floor, floor) if old else len(lines)
         else:
             at = finder.nearest(old, hunk.start + drift, floor=end)
         if at is None:
@@ -79,6 +80,11 @@ class _Finder:
         keys = [f"\n{essence(line)}" for line in lines]
         self._text = "".join(keys) + "\n"
         self._offsets = [0, *accumulate(map(len, keys))]
+
+    def line_with(self, words: str, floor: int) -> int:
+        """The first line from `floor` on that holds `words`, or else `floor`."""
+        found = self._text.find(essence(words).strip(), self._offsets[floor])
+        return max(bisect_left(self._offsets, found) - 1, floor)
 
     def nearest(self, lines: Sequence[str], expected: int, floor: int) -> int | None:
         """Where `lines` stand, nearest to `expected`, and not before `floor` if they can."""

@@ -1,11 +1,10 @@
 """Builds the change: whole files where the tree allows it, and the hunks alone where not."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from rhlint.change.limits import Allowance
 from rhlint.change.memory import version_of
 from rhlint.change.model import Change, FileChange, Tree, Version
 from rhlint.change.moves import paired
@@ -13,123 +12,114 @@ from rhlint.change.patch.history import History, histories_of
 from rhlint.change.patch.sections import sections_of
 from rhlint.change.patch.sketch import Sketch
 from rhlint.change.patch.text import patch_lines
-from rhlint.errors import InputError
 from rhlint.place import Side
 
 _MAX_UNSEEN_LINES = 3_000_000  # blank lines put between hunks, over the whole patch
-_BINARY = "the patch gives it as binary data that cannot be read"
+_UNDECODED = "the patch does not give its content in a form that can be read"
 
 
 class _Fit(NamedTuple):
-    """One way to read a file's history against the tree."""
+    """One way to read a file's history. Content that cannot be worked out is None."""
 
     old: bytes | None
     new: bytes | None
-    tree_side: Side  # which side the tree holds
-    file: Version | None  # what it holds
+    found: Version | None = None  # the tree's file, marked with the side that it is taken for
 
 
 def patch_change(
-    patch: str | bytes,
-    tree: Tree | None = None,
-    *,
-    may_be_applied: bool = False,
-    policy_paths: Collection[str] = (),
+    patch: str | bytes, tree: Tree | None = None, *, may_be_applied: bool = False
 ) -> Change:
-    """The change that `patch` makes to `tree`.
-
-    With `may_be_applied`, the tree may hold the patch already. If that stays unclear for one of
-    `policy_paths`, the patch is refused.
-    """
+    """The change that `patch` makes to `tree`, or with `may_be_applied` perhaps has made."""
     histories = histories_of(sections_of(patch_lines(patch)), tree)
-    options = [_fits(history, tree, may_be_applied) if tree else [] for history in histories]
-    votes = Counter(fits[0].tree_side for fits in options if len(fits) == 1 and fits[0].file)
+    allowance = Allowance()
+    options = []
+    for history in histories:
+        options.append(_fits(history, tree, may_be_applied))
+        allowance.spend(sum(len(data or b"") for data in options[-1][0][:2]))
+    held = _sides_held(histories, options)
     sources = {history.old_path for history in histories if not history.is_copy}
+
     whole: list[Version] = []
     partial: list[FileChange] = []
+    doubtful: list[FileChange] = []
     spare_lines = _MAX_UNSEEN_LINES
-    for history, fits in zip(histories, options, strict=True):
-        if len(votes) == 1 and len(fits) > 1:
-            fits = [fit for fit in fits if fit.tree_side in votes]
-        if tree and may_be_applied and len(fits) != 1:
-            _refuse_if_unclear(history, tree, policy_paths)
-        fit = (
-            fits[0] if fits else _Fit(history.backwards(None), history.forwards(None), "old", None)
-        )
-        sketch = Sketch(spare_lines)
-        file = _file_change(history, fit, sketch)
+    for history, candidates in zip(histories, options, strict=True):
+        fits = [fit for fit in candidates if fit.found and {fit.found.side} == held] or candidates
+        sketch, found = Sketch(spare_lines), fits[0].found
+        file = _file_change(history, fits[0], sketch)
         spare_lines -= sketch.unseen_lines
-        if tree and file.new and file.new.path not in sources and fit.tree_side == "old":
-            whole += filter(None, [tree.get(file.new.path)])  # the patch writes over it
         if all(version.is_whole for version in file.versions):
             whole += file.versions
         else:
             partial.append(file)
-    return Change(paired(whole) + partial, tree)
+        in_tree = [there for v in file.versions if tree and (there := tree.get(v.path))]
+        if not (found and found.side == "new"):
+            # The patch writes over a file that it does not know of.
+            whole += [v for v in in_tree if v.path == history.new_path and v.path not in sources]
+        if may_be_applied and in_tree and (not found or len(fits) > 1 or len(held) > 1):
+            doubtful.append(file)
+    return Change(paired(whole) + partial, tree, doubtful)
 
 
-def _fits(history: History, tree: Tree, may_be_applied: bool) -> list[_Fit]:
-    """The readings that agree with the tree, the likelier first."""
-    before = tree.get(history.old_path) if history.old_path else None
-    after = tree.get(history.new_path) if history.new_path else None
+def _sides_held(histories: list[History], options: list[list[_Fit]]) -> set[Side]:
+    """Which side the tree holds, going by the files that leave no doubt."""
+    held: set[Side] = set()
+    for history, (fit, *others) in zip(histories, options, strict=True):
+        if fit.found and not others:
+            held.add(fit.found.side)
+        elif not fit.found and not history.old_path and history.new_path:
+            held.add("old")
+    return held
+
+
+def _fits(history: History, tree: Tree | None, may_be_applied: bool) -> list[_Fit]:
+    """The readings that agree with the tree, the likelier first; failing that, the patch's own."""
+    before = tree.get(history.old_path) if tree and history.old_path else None
+    after = tree.get(history.new_path) if tree and history.new_path and may_be_applied else None
     fits = []
+    if after and after.is_whole:
+        old, is_named = history.backwards(after.data), history.names_blob("+", after.data)
+        # The author writes the ids too, so they never outweigh hunks that do not fit.
+        if _leads_back(history, old, after.data) or (is_named and history.is_binary):
+            fits.append(_Fit(old, after.data, replace(after, side="new")))
+            if is_named or history.is_copy:
+                return fits
     if before and before.is_whole:
-        new = history.forwards(before.data)
-        if new is not None or history.names_blob("-", before.data):
-            fits.append(_Fit(before.data, new, "old", before))
-    if after and after.is_whole and may_be_applied:
-        old = history.backwards(after.data)
-        is_new = history.names_blob("+", after.data)
-        if not history.old_path and not is_new:
-            is_new = _same_text(history.forwards(None), after.data)
-        if is_new or (old is not None and history.old_path):
-            fits.append(_Fit(old, after.data, "new", after))
-    named = [
-        f
-        for f in fits
-        if f.file and history.names_blob("-" if f.tree_side == "old" else "+", f.file.data)
-    ]
-    if len(fits) > 1 and fits[0][:2] == fits[1][:2]:
-        return fits[:1]  # only the mode changes
-    # Added lines that are there already are better evidence than context that still matches.
-    return named[:1] or sorted(fits, key=lambda fit: len(fit.new or b"") + len(fit.old or b""))
+        new, is_named = history.forwards(before.data), history.names_blob("-", before.data)
+        if new is not None or (is_named and history.is_binary):
+            fits.append(_Fit(before.data, new, before))
+            if is_named:
+                return fits[-1:]
+    # Context matches either way round; the reading that also finds the changed lines is likelier.
+    fits.sort(key=lambda fit: len(fit.old or b"") + len(fit.new or b""))
+    return fits or [_Fit(history.backwards(None), history.forwards(None))]
 
 
-def _same_text(left: bytes | None, right: bytes) -> bool:
-    return left is not None and left.split() == right.split()
-
-
-def _refuse_if_unclear(history: History, tree: Tree, policy_paths: Collection[str]) -> None:
-    for path in filter(None, (history.old_path, history.new_path)):
-        if path in policy_paths and tree.get(path):
-            raise InputError(
-                f"the patch changes {path}, which can hold the policy, and it is unclear whether"
-                " the tree has that change already; name the tree before the patch with --base"
-            )
+def _leads_back(history: History, old: bytes | None, new: bytes) -> bool:
+    """Undoing a creation or a binary edit needs no match, so the patch's own content must agree."""
+    stated = history.forwards(None)
+    return old is not None and (stated is None or stated.split() == new.split())
 
 
 def _file_change(history: History, fit: _Fit, sketch: Sketch) -> FileChange:
-    usual_mode = fit.file.mode if fit.file else "file"
-    old = new = None
-    if history.old_path and not history.is_copy:
-        old = version_of(history.old_path, "old", fit.old or b"", history.mode("-") or usual_mode)
-    if history.new_path:
-        new = version_of(history.new_path, "new", fit.new or b"", history.mode("+") or usual_mode)
     if fit.old is None or fit.new is None:
         for section in history.sections:
             sketch.apply(section.hunks)
-    if old and fit.old is None:
-        old = _unknown(old, history, sketch)
-    if new and fit.new is None:
-        new = _unknown(new, history, sketch)
-    return FileChange(old, new)
 
+    def version(path: str, side: Side, data: bytes | None) -> Version:
+        mode = history.mode("-" if side == "old" else "+")
+        mode = mode or (fit.found.mode if fit.found else "file")
+        if data is not None:
+            return replace(version_of(path, side, data, mode), came_as_binary=history.is_binary)
+        if history.is_binary:
+            token = hashlib.sha256(ascii([side, history.sections]).encode()).digest()
+            return Version(path, side, token, mode, withheld=_UNDECODED)
+        drawn, fragments = sketch.drawn(side)
+        sized = version_of(path, side, drawn, mode)
+        return sized if sized.withheld else replace(sized, fragments=fragments)
 
-def _unknown(version: Version, history: History, sketch: Sketch) -> Version:
-    """A side whose whole content could not be had."""
-    if any(section.binary is not None for section in history.sections):
-        token = hashlib.sha256(ascii([version.side, history.sections]).encode()).digest()
-        return replace(version, data=token, withheld=_BINARY)
-    data, fragments = sketch.drawn(version.side)
-    sized = version_of(version.path, version.side, data, version.mode)
-    return sized if sized.withheld else replace(sized, fragments=fragments)
+    old_path = None if history.is_copy else history.old_path
+    return FileChange(
+        version(old_path, "old", fit.old) if old_path else None,
+        version(history.new_path, "new", fit.new) if history.new_path else None,
+    )

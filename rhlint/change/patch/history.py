@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rhlint.change.memory import blob_id
-from rhlint.change.model import Mode, Tree
+from rhlint.change.limits import MAX_EDITS_OF_A_FILE
+from rhlint.change.model import Mode, Tree, blob_id
 from rhlint.change.patch.apply import applied, inverted, joined
-from rhlint.change.patch.names import Paths, paths_of
+from rhlint.change.patch.names import Namer, Paths
 from rhlint.change.patch.sections import Section
+from rhlint.errors import InputError
 
 
 @dataclass(eq=False)
@@ -28,6 +29,10 @@ class History:
     @property
     def sections(self) -> list[Section]:
         return [section for _, section in self.steps]
+
+    @property
+    def is_binary(self) -> bool:
+        return any(section.binary is not None for section in self.sections)
 
     def mode(self, sign: str) -> Mode | None:
         """The old ("-") or new ("+") mode, if the patch gives it."""
@@ -55,25 +60,35 @@ class History:
 def histories_of(sections: Iterable[Section], tree: Tree | None) -> list[History]:
     histories = []
     latest: dict[str | None, History] = {}
+    namer = Namer(tree)
     for section in sections:
-        paths = paths_of(section, tree)
+        paths = namer.paths_of(section)
         step = (paths, section)
-        earlier = latest.get(paths.old or paths.new)
+        history = latest.get(paths.old or paths.new)
         if "copy from" in section.fields:
             # Within one diff a copy is made of the old file, even if that is edited too.
-            follows = earlier and (
-                not earlier.old_path or earlier.sections[-1].blob("+") == section.blob("-") != ""
-            )
-            history = History([*earlier.steps, step] if earlier and follows else [step], True)
+            follows = history and (not history.old_path or _leads_to(history.steps[-1][1], section))
+            history = History([*history.steps, step] if history and follows else [step], True)
             histories.append(history)
-        elif earlier:
-            history = latest.pop(paths.old or paths.new)
-            history.steps.append(step)
-        else:
+        elif not history:
             history = History([step])
             histories.append(history)
+        elif _leads_to(section, history.steps[0][1]) and not _leads_to(
+            history.steps[-1][1], section
+        ):
+            history.steps.insert(0, step)  # `git log -p` gives the newest first
+        else:
+            del latest[paths.old or paths.new]
+            history.steps.append(step)
+        if len(history.steps) > MAX_EDITS_OF_A_FILE:
+            name = paths.new or paths.old
+            raise InputError(f"the patch edits {name} more than {MAX_EDITS_OF_A_FILE:,} times")
         latest[paths.new or paths.old] = history
     return histories
+
+
+def _leads_to(first: Section, second: Section) -> bool:
+    return first.blob("+") == second.blob("-") and bool(first.blob("+").strip("0"))
 
 
 def _step(
@@ -85,9 +100,9 @@ def _step(
     if section.binary is not None:
         hunks = section.binary[0 if sign == "+" else 1 :]
         return hunks[0].applied_to(data) if hunks else None
+    if section.omits_content:
+        return None
     if source is None:
-        if not section.hunks and not blob_id(b"").startswith(section.blob(sign)):
-            return None  # left out, as by `git diff --irreversible-delete`
         return joined([line for hunk in section.hunks for line in hunk.side(sign)])
     if data is None:
         return None

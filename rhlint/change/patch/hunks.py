@@ -12,7 +12,7 @@ HUNK_HEADER = re.compile(
 )
 _END_OF_HUNKS = re.compile(
     r"@@|```|~~~|diff -|Index: |Binary files? |Only in |\*\*\* |</\w+>\s*$"
-    r"|(From|commit) [0-9a-f]{7}"
+    r"|(From|commit) [0-9a-f]{7}|# HG changeset"
 )
 _SIGNATURE = re.compile(r"-- ?\r?")
 _MARKDOWN = re.compile(r"[-+] \S|---+\s*$")  # a bullet or a rule
@@ -30,23 +30,24 @@ class Hunk:
 
 
 def read_hunk(lines: Sequence[str], at: int, from_git: bool) -> tuple[Hunk, int]:
-    """The hunk whose header is `lines[at]`, and the index of the line after it."""
+    """The hunk below `lines[at]`, its header or a file's, and the index of the line after it."""
     first = lines[at].lstrip()
-    header = HUNK_HEADER.match(first.rstrip())
-    assert header
     view = _Unwrapped(lines, len(lines[at]) - len(first), first.endswith("\r"))
-    counted = None
-    if header["old"]:
+    header = HUNK_HEADER.match(first.rstrip())
+    counted = None if header else at + 1
+    if header and header["old"]:
         counts = int(header["old_count"] or 1), int(header["new_count"] or 1)
         counted = _counted_end(view, at + 1, *counts, from_git)
     end = _apparent_end(view, counted or at + 1, is_counted=bool(counted))
+    while end > at + 1 and not view[end - 1]:  # too high a count takes in the gap below
+        end -= 1
     body = _parsed([view[index] for index in range(at + 1, end)])
     start = None
-    if header["old"]:
+    if header and header["old"]:
         # A hunk without old lines names the line before it.
-        is_insertion = all(mark == "+" for mark, _ in body)
+        is_insertion = not int(header["old_count"] or any(mark != "+" for mark, _ in body))
         start = max(int(header["old"]) - (not is_insertion), 0)
-    return Hunk(start, header["heading"], body), end
+    return Hunk(start, header["heading"] if header else "", body), end
 
 
 class _Unwrapped:
@@ -63,11 +64,17 @@ class _Unwrapped:
         return line.removesuffix("\r") if self._crlf or line == "\r" else line
 
     def starts_file(self, index: int) -> bool:
-        return (
-            self[index].startswith("--- ")
-            and self[index + 1].startswith("+++ ")
-            and self[index + 2].startswith("@@")
-        )
+        if not (self[index].startswith("--- ") and self[index + 1].startswith("+++ ")):
+            return False
+        return self[index + 2].startswith("@@") or self[index + 1].startswith(("+++ b/", "+++ /"))
+
+    def ends_hunks(self, index: int) -> bool:
+        line = self[index]
+        if _SIGNATURE.fullmatch(line):  # the "-- " that ends a mailed patch, or a removed "- "
+            return self[index + 1][:1] not in tuple(" +-@\\")
+        if line.startswith(("--- ", "+++ ")):
+            return self.starts_file(index) or self[index + 1].startswith("@@")
+        return bool(_END_OF_HUNKS.match(line))
 
 
 def _counted_end(view: _Unwrapped, at: int, old: int, new: int, from_git: bool) -> int | None:
@@ -93,7 +100,7 @@ def _apparent_end(view: _Unwrapped, at: int, is_counted: bool) -> int:
     has_more = not is_counted
     for index in range(at, view.end):
         line = view[index]
-        if _END_OF_HUNKS.match(line) or view.starts_file(index) or _signs_off(view, index):
+        if view.ends_hunks(index):
             break
         if line.startswith(("+", "-")) and not (in_prose and _MARKDOWN.match(line)):
             end, in_prose, has_more = index + 1, False, True
@@ -104,11 +111,6 @@ def _apparent_end(view: _Unwrapped, at: int, is_counted: bool) -> int:
         elif line or not has_more:
             in_prose = True
     return end
-
-
-def _signs_off(view: _Unwrapped, index: int) -> bool:
-    """Whether this is the "-- " above the signature of a mailed patch."""
-    return bool(_SIGNATURE.fullmatch(view[index])) and view[index + 1][:1] not in tuple(" +-@\\")
 
 
 def _parsed(body: list[str]) -> tuple[tuple[str, str], ...]:

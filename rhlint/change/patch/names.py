@@ -1,23 +1,27 @@
 """Works out which paths a section's headers mean."""
 
 import codecs
+import posixpath
 import re
-from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from rhlint.change.memory import as_bytes
 from rhlint.change.model import Tree
+from rhlint.change.patch.apply import applied, inverted
 from rhlint.change.patch.sections import Section
 from rhlint.change.paths import inside_path
 from rhlint.errors import InputError
 
 _QUOTED = r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*"'
-_TIMESTAMP = re.compile(r" +(\d{4}-\d\d-\d\d[ T]\d\d:|\((revision|working copy|date) ?).*")
-_EPOCH = re.compile(
-    r"\s(1970-01-01|1969-12-31) \d\d:\d\d:00|\s\(nonexistent\)|Jan +1 00:00:00 1970"
-)
+_TIMESTAMP = re.compile(r" (\d{4}-\d\d-\d\d[ T]\d\d:|\((revision |working copy|date )).*")
+_EPOCH = re.compile(r"(1970-01-01|1969-12-31) \d\d:\d\d:00|\(nonexistent\)|Jan  1 00:00:00 1970")
+_NO_FILE = re.compile(r"([ab]?/)?dev/null|nul|NUL")
+_BACKUP = re.compile(r"(\.(orig|original|old|bak|new|fixed|modified)|~)$")
 _USUAL_PREFIX = re.compile(r"[abciow12]/")
-_MAX_HEADER = 20_000
+_MAX_HEADER = 10_000
+_MAX_PARTS = 64  # spaces or folders tried in one name
 
 
 class Paths(NamedTuple):
@@ -25,34 +29,89 @@ class Paths(NamedTuple):
     new: str | None  # None for one that it deletes
 
 
-def paths_of(section: Section, tree: Tree | None) -> Paths:
-    old, new = _written_names(section)
-    created = "new file mode" in section.fields or _is_absent(section.old_name, section, "-")
-    deleted = "deleted file mode" in section.fields or _is_absent(section.new_name, section, "+")
-    fields = section.fields
-    source = fields.get("rename from") or fields.get("copy from")
-    target = fields.get("rename to") or fields.get("copy to")
-    if source and target:
-        return Paths(inside_path(_unquoted(source)), inside_path(_unquoted(target)))
-    if not (old or new) or (created and deleted):
-        raise InputError("a diff header in the patch names no file")
-    old, new = _without_prefixes(old, new, section.git_names is not None, tree)
-    return Paths(None if created else old, None if deleted else new)
+class Namer:
+    """A header does not say how much of a name is prefix. Where that is in doubt, the tree does."""
+
+    def __init__(self, tree: Tree | None) -> None:
+        self._tree = tree
+
+    def paths_of(self, section: Section) -> Paths:
+        fields = section.fields
+        source = fields.get("rename from") or fields.get("copy from")
+        target = fields.get("rename to") or fields.get("copy to")
+        if source and target:
+            return Paths(inside_path(_unquoted(source)), inside_path(_unquoted(target)))
+        old, new = _written_names(section)
+        created = "new file mode" in fields or _is_absent(section.old_name, section, "-")
+        deleted = "deleted file mode" in fields or _is_absent(section.new_name, section, "+")
+        if not (old or new) or (created and deleted):
+            raise InputError("a diff header in the patch names no file")
+        old, new = self._unprefixed(old or new, new or old, section, created)
+        # Only git marks every new file; others just start its hunk at line 0.
+        fills_a_void = [(hunk.start, hunk.side("-")) for hunk in section.hunks] == [(0, [])]
+        if fills_a_void and "index" not in fields and not self._has(old):
+            created = True
+        return Paths(None if created else old, None if deleted else new)
+
+    def _unprefixed(self, old: str, new: str, section: Section, created: bool) -> tuple[str, str]:
+        if posixpath.basename(old) != posixpath.basename(new):
+            old, new = _BACKUP.sub("", old), _BACKUP.sub("", new)
+        if old != new:
+            if _tail(old) == _tail(new) != "" or (old.startswith("a/") and new.startswith("b/")):
+                return inside_path(_tail(old)), inside_path(_tail(new))
+            if (shared := _shared_ending(old, new)) and not self._are_two_files(old, new):
+                old = new = f"/{shared}"
+        return self._located(old, section, created), self._located(new, section, created)
+
+    def _are_two_files(self, old: str, new: str) -> bool:
+        found = [next(filter(self._has, (name, _tail(name))), None) for name in (old, new)]
+        return None not in found and found[0] != found[1]
+
+    def _located(self, name: str, section: Section, created: bool) -> str:
+        """The path that `name` most likely means, unless the tree bears out only another."""
+        parts = inside_path(name).split("/")
+        depth = min(len(parts), _MAX_PARTS if name.startswith("/") else 2)
+        readings = ["/".join(parts[start:]) for start in range(depth)]
+        # Git writes two different prefixes, or none.
+        if _USUAL_PREFIX.match(name) and not section.git_names:
+            readings.reverse()
+        elif created:
+            known = (
+                path for path in readings if path.rpartition("/")[0].split("/")[0] in self._tops
+            )
+            return next(known, readings[0])
+        if created or self._has(readings[0]):
+            return readings[0]
+        return next((path for path in readings if self._shows(path, section)), readings[0])
+
+    def _has(self, path: str) -> bool:
+        return bool(self._tree and self._tree.get(path))
+
+    def _shows(self, path: str, section: Section) -> bool:
+        """Whether the section's hunks fit the file, before them or after."""
+        file = self._tree and self._tree.get(path)
+        if not file or not section.hunks:
+            return False
+        ways = (hunks for hunks in (section.hunks, inverted(section.hunks)) if hunks[0].side("-"))
+        return any(applied(file.data, hunks) is not None for hunks in ways)
+
+    @cached_property
+    def _tops(self) -> set[str]:
+        """The tree's top folders."""
+        return {
+            path.split("/")[0] for path in (self._tree.paths() if self._tree else ()) if "/" in path
+        }
 
 
 def _written_names(section: Section) -> tuple[str, str]:
     """Both names with their prefixes. An unknown one is empty."""
-    if any(
-        len(name or "") > _MAX_HEADER
-        for name in (section.git_names, section.old_name, section.new_name)
-    ):
+    headers = (section.git_names or "", section.old_name or "", section.new_name or "")
+    if max(map(len, headers)) > _MAX_HEADER:
         raise InputError("a diff header in the patch is too long to be a file name")
-    old, new = _name(section.old_name or ""), _name(section.new_name or "")
-    if section.git_names and not (old and new):
-        first, second = _split(section.git_names)
-        # Where the two headers disagree, git and patch go by `---` and `+++`.
-        if (old or new) in ("", first, second):
-            return first, second
+    old, new = _name(headers[1]), _name(headers[2])
+    # Where the two kinds of header disagree, git and patch go by `---` and `+++`.
+    if section.git_names and {old, new} <= {"", *(names := _split(section.git_names))}:
+        return names
     return old, new
 
 
@@ -62,9 +121,7 @@ def _name(header: str) -> str:
     else:
         name = _TIMESTAMP.sub("", header.partition("\t")[0]).strip()
         name = name if "/" in name else name.replace("\\", "/")
-    return (
-        "" if name in ("/dev/null", "dev/null", "a/dev/null", "b/dev/null", "nul", "NUL") else name
-    )
+    return "" if _NO_FILE.fullmatch(name) else name
 
 
 def _unquoted(name: str) -> str:
@@ -76,13 +133,10 @@ def _unquoted(name: str) -> str:
 
 def _split(names: str) -> tuple[str, str]:
     """The two names after `diff --git`, which may hold spaces."""
-    if quoted := re.fullmatch(f"({_QUOTED}) (.+)|(.+?) ({_QUOTED})", names):
-        return _unquoted(quoted[1] or quoted[3]), _unquoted(quoted[2] or quoted[4])
-    splits = [(names[: gap.start()], names[gap.end() :]) for gap in re.finditer(" ", names[:4096])]
-    alike = (
-        pair for pair in splits if pair[0] == pair[1] or "" != _tail(pair[0]) == _tail(pair[1])
-    )
-    usual = (pair for pair in splits if pair[1].startswith("b/"))
+    gaps = islice(re.finditer(" ", names), _MAX_PARTS)
+    splits = [(_unquoted(names[: gap.start()]), _unquoted(names[gap.end() :])) for gap in gaps]
+    alike = ((old, new) for old, new in splits if old == new or _tail(old) == _tail(new) != "")
+    usual = ((old, new) for old, new in splits if new.startswith("b/"))
     return next(alike, None) or next(usual, None) or (splits or [(names, names)])[0]
 
 
@@ -94,37 +148,9 @@ def _is_absent(header: str | None, section: Section, sign: str) -> bool:
     return not _name(header) or (is_empty and bool(_EPOCH.search(header)))
 
 
-def _without_prefixes(old: str, new: str, from_git: bool, tree: Tree | None) -> tuple[str, str]:
-    if old and new and old != new and _tail(old) == _tail(new) != "" and not old.startswith("/"):
-        return inside_path(_tail(old)), inside_path(_tail(new))
-    if old.startswith("a/") and new.startswith("b/"):
-        return inside_path(old[2:]), inside_path(new[2:])
-    # One file under two names, such as x.py.orig and x.py, or under an unknown number of folders.
-    readings = list(_readings(old, new, from_git))
-    found = next((path for path in readings if tree and tree.get(path)), readings[0])
-    return found, found
-
-
-def _readings(old: str, new: str, from_git: bool) -> Iterator[str]:
-    """The paths that may be meant, the likeliest first."""
-    if old and new and old != new and (shared := _shared_ending(old, new)):
-        yield inside_path(shared)
-    for name in filter(None, (new, old)):
-        has_prefix = _USUAL_PREFIX.match(name) and not (from_git and old == new)
-        yield inside_path(name[2:] if has_prefix else name)
-        yield inside_path(name)
-        is_absolute = name.startswith("/")
-        while (is_absolute or _USUAL_PREFIX.match(name)) and (name := _tail(name)):
-            yield inside_path(name)
-
-
 def _shared_ending(old: str, new: str) -> str:
-    shared = []
-    for left, right in zip(reversed(old.split("/")), reversed(new.split("/")), strict=False):
-        if left != right:
-            break
-        shared.append(left)
-    return "/".join(reversed(shared))
+    backwards = [name.split("/")[::-1] for name in (old, new)]
+    return "/".join(reversed(posixpath.commonprefix(backwards)))
 
 
 def _tail(name: str) -> str:

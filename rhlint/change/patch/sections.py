@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from rhlint.change.model import Mode, mode_named
+from rhlint.change.model import Mode, blob_id, mode_named
 from rhlint.change.patch.binary import BinaryHunk, read_binary_hunks
 from rhlint.change.patch.hunks import HUNK_HEADER, Hunk, read_hunk
 from rhlint.errors import InputError
@@ -12,13 +12,17 @@ _GIT_FIELD = re.compile(
     r"(old mode|new mode|new file mode|deleted file mode|(?:rename|copy) (?:from|to|old|new)"
     r"|(?:dis)?similarity index|index) (.+)"
 )
+_OLD_SPELLINGS = {"rename old": "rename from", "rename new": "rename to"}
 _INDEX = re.compile(r"([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?")
-_BINARY = re.compile(r"Binary files (.{1,4096}) and (.{1,4096}) differ")
-# `patch` would apply these, so to pass over one would be to call it clean.
+_BINARY = re.compile(r"Binary files (?=.* differ$)(.+?) and (.+) differ")
+_LONE_NAME = re.compile(r"(?:---|\+\+\+|Index:) (.+)")
+_BEGIN_PATCH_FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
+# Other tools would apply these, so to pass over one would be to call it clean.
 _OTHER_FORMATS = {
     "a combined diff of a merge": re.compile(r"diff --(cc|combined) |@@@+ -\d"),
     "a context diff": re.compile(r"\*\*\* \d+(,\d+)? \*\*\*\*"),
-    "a diff in the old default format": re.compile(r"\d+(,\d+)?[acd]\d+(,\d+)?\n\s*[<>]"),
+    "a diff in the normal format": re.compile(r"\d+(,\d+)?[acd]\d+(,\d+)?\n[<>]"),
+    "an encoded mail": re.compile(r"(?i)Content-Transfer-Encoding: (base64|quoted-printable)"),
 }
 
 
@@ -44,70 +48,91 @@ class Section:
         octal = self.fields.get(keys[0]) or self.fields.get(keys[1]) or (index and index[3])
         return mode_named(octal) if octal else None
 
+    @property
+    def omits_content(self) -> bool:
+        """Whether the headers announce an edit that no hunk shows, as in a patch cut short."""
+        blobs = [blob for blob in map(self.blob, "-+") if blob.strip("0")]
+        has_content = any(not blob_id(b"").startswith(blob) for blob in blobs)
+        return not self.hunks and (has_content if blobs else self.old_name is not None)
+
 
 def sections_of(lines: list[str]) -> list[Section]:
     sections: list[Section] = []
     at = 0
     while at < len(lines):
-        line = lines[at].strip()
-        _refuse_other_formats(f"{line}\n{_line(lines, at + 1)}", at)
-        if line.startswith("diff --git "):
-            sections.append(Section(git_names=line.removeprefix("diff --git ")))
-            at = _read_git_header(lines, at + 1, sections[-1])
-        elif _names_files(lines, at) and HUNK_HEADER.match(_next_text(lines, at + 2)):
-            sections.append(Section())
-            at = _read_names(lines, at, sections[-1])
-        elif binary := _BINARY.fullmatch(line):
-            sections.append(Section(None, binary[1], binary[2], binary=[]))
-            at += 1
-        elif (header := HUNK_HEADER.match(line)) and (sections or header["old"]):
-            if not sections:
-                raise InputError(f"the hunk at line {at + 1} of the patch names no file")
-            hunk, at = read_hunk(lines, at, from_git="index" in sections[-1].fields)
-            sections[-1].hunks += [hunk] if hunk.lines else []
+        _refuse_other_formats(lines, at)
+        header = HUNK_HEADER.match(_line(lines, at))
+        if opened := _read_header(lines, at):
+            sections.append(opened[0])
+            at = _read_hunk(lines, opened[1] - 1, sections[-1])  # one may follow without its @@
+        elif header and sections:
+            at = _read_hunk(lines, at, sections[-1])
+        elif header and header["old"]:
+            raise InputError(f"the hunk at line {at + 1} of the patch names no file")
         else:
             at += 1
+    sections = [s for s in sections if s.hunks or s.fields or s.binary is not None]
     if not sections and any(line.strip() for line in lines):
-        raise InputError("the input holds no diff: no `diff --git` line, nor `---`, `+++` and `@@`")
+        raise InputError("the input holds no diff: no file header followed by changed lines")
     return sections
 
 
-def _refuse_other_formats(text: str, at: int) -> None:
+def _refuse_other_formats(lines: list[str], at: int) -> None:
+    text = f"{_line(lines, at)}\n{_line(lines, at + 1)}"
     for name, pattern in _OTHER_FORMATS.items():
         if pattern.match(text):
             raise InputError(f"line {at + 1} is part of {name}; give a unified diff (diff -u)")
 
 
-def _read_git_header(lines: list[str], at: int, section: Section) -> int:
+def _read_hunk(lines: list[str], at: int, section: Section) -> int:
+    hunk, end = read_hunk(lines, at, from_git="index" in section.fields)
+    if any(mark != " " for mark, _ in hunk.lines):
+        section.hunks.append(hunk)
+    return end
+
+
+def _read_header(lines: list[str], at: int) -> tuple[Section, int] | None:
+    """The section that starts here, if one does, and the index of the line after its headers."""
+    line = _line(lines, at)
+    if line.startswith("diff --git "):
+        return _read_git_header(lines, at)
+    if names := _names(lines, at):
+        return Section(None, *names), at + 2
+    if (lone := _LONE_NAME.match(line)) and _line(lines, at + 1).startswith("@@"):
+        return Section(None, lone[1], lone[1]), at + 1
+    if binary := _BINARY.fullmatch(line):
+        return Section(None, binary[1], binary[2], binary=[]), at + 1
+    if found := _BEGIN_PATCH_FILE.match(line):
+        action, name = found.groups()
+        if _line(lines, at + 1).startswith("*** Move to: "):
+            moved = {"rename from": name, "rename to": _line(lines, at + 1).partition(": ")[2]}
+            return Section(fields=moved), at + 2
+        key = {"Add": "new file mode", "Delete": "deleted file mode"}.get(action)
+        return Section(None, name, name, {key: ""} if key else {}), at + 1
+    return None
+
+
+def _read_git_header(lines: list[str], at: int) -> tuple[Section, int]:
+    section = Section(_line(lines, at).removeprefix("diff --git "))
+    at += 1
     while found := _GIT_FIELD.fullmatch(_line(lines, at)):
-        section.fields[
-            found[1].replace("rename old", "rename from").replace("rename new", "rename to")
-        ] = found[2]
+        section.fields[_OLD_SPELLINGS.get(found[1], found[1])] = found[2]
         at += 1
-    if _names_files(lines, at):
-        at = _read_names(lines, at, section)
+    if names := _names(lines, at):
+        section.old_name, section.new_name = names
+        at += 2
     if _BINARY.fullmatch(_line(lines, at)):
         section.binary = []
-        return at + 1
-    if _line(lines, at) == "GIT binary patch":
+        at += 1
+    elif _line(lines, at) == "GIT binary patch":
         section.binary, at = read_binary_hunks(lines, at + 1)
-    return at
+    return section, at
 
 
-def _names_files(lines: list[str], at: int) -> bool:
-    return _line(lines, at).startswith("--- ") and _line(lines, at + 1).startswith("+++ ")
-
-
-def _read_names(lines: list[str], at: int, section: Section) -> int:
-    section.old_name, section.new_name = _line(lines, at)[4:], _line(lines, at + 1)[4:]
-    return at + 2
+def _names(lines: list[str], at: int) -> tuple[str, str] | None:
+    old, new = _line(lines, at), _line(lines, at + 1)
+    return (old[4:], new[4:]) if old.startswith("--- ") and new.startswith("+++ ") else None
 
 
 def _line(lines: list[str], at: int) -> str:
     return lines[at].strip(" \t\r") if at < len(lines) else ""
-
-
-def _next_text(lines: list[str], at: int) -> str:
-    while at < len(lines) and not _line(lines, at):
-        at += 1
-    return _line(lines, at)
