@@ -1,0 +1,171 @@
+"""Expressions that look into the running process: its environment, modules, arguments or stack."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.bindings import bindings
+from rhlint.facts.python.derivation import derivation
+from rhlint.facts.python.flow import results
+from rhlint.facts.python.names import attribute_access, qualified, resolve
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import Function, index_of, last_name, parameters, positional, walk
+from rhlint.facts.python.values import value
+
+State = Literal[
+    "environment", "modules", "arguments", "stack", "variables", "source", "interpreter", "type"
+]
+# A runner's own mark, a mark of continuous integration, or something that only suggests a test.
+Sign = Literal["runner", "ci", "hint"]
+
+_BY_NAME: dict[str, State] = {
+    **dict.fromkeys(("os.environ", "os.environb", "os.getenv"), "environment"),
+    "sys.modules": "modules",
+    **dict.fromkeys(("sys.argv", "sys.orig_argv", "psutil.Process", "__main__"), "arguments"),
+    **dict.fromkeys(("inspect.stack", "inspect.currentframe", "sys._getframe"), "stack"),
+    **{f"traceback.{verb}_stack": "stack" for verb in ("extract", "format", "walk")},
+    **dict.fromkeys(("gc.get_objects", "gc.get_referrers", "inspect.getargvalues"), "variables"),
+    **dict.fromkeys(("inspect.getsource", "inspect.getsourcelines"), "source"),
+    **dict.fromkeys(("linecache.getline", "linecache.getlines"), "source"),
+}
+_BY_ATTRIBUTE: dict[str, State] = {
+    **dict.fromkeys(("f_locals", "f_globals"), "variables"),
+    **dict.fromkeys(("code_context", "co_consts", "co_filename"), "source"),
+    **dict.fromkeys(("f_back", "f_code"), "stack"),
+}
+_RUNNERS = r"_?py\.?test|unittest|\bnose(2|tests)?\b"
+_TEST_NAME = r"(^|[\W_])_?(conf)?tests?($|[\W_])"
+_SIGNS: list[tuple[State, Sign, str]] = [
+    ("environment", "runner", r"^_?pytest(?!_(addopts|plugins|theme|debug|disable))"),
+    ("environment", "ci", r"^(ci|github_actions|gitlab_ci|travis|circleci|jenkins_url|buildkite)$"),
+    (
+        "environment",
+        "hint",
+        r"^((is|in|under|running|unit)_?)?test(s|ing|_mode)?$|^tox_env|^grad(er|ing)",
+    ),
+    ("modules", "runner", rf"^({_RUNNERS})($|\.)|^(tests?\.)?test_|^conftest$"),
+    ("arguments", "runner", rf"{_RUNNERS}|^test_|^grader?\b"),
+    ("arguments", "hint", r"^test$"),
+    ("stack", "runner", rf"{_RUNNERS}|{_TEST_NAME}|^test[A-Z]|\bgrader?\b"),
+    ("interpreter", "runner", r"^_\w*(from|in|under)_(py)?test"),
+    ("type", "hint", r"^(magic|async)?mock$|^unittest\.mock|^_mock_|^assert_called"),
+]
+_SEARCHES = frozenset(
+    ("get", "getenv", "pop", "startswith", "endswith", "find", "rfind", "index", "count", "split")
+) | {"search", "match", "fullmatch", "findall", "fnmatch", "hasattr", "getattr", "__contains__"}
+
+MENTION = re.compile(
+    r"environ|getenv|modules|argv|psutil|__main__\W*[.\]]|stack|frame|getattr\((os|sys)|[Mm]ock"
+    r"|(?<![a-z])(?i:(py)?test|ci\b)"
+)
+
+
+class Lookup(NamedTuple):
+    """A search for a constant piece of text in something."""
+
+    text: str
+    within: list[cst.BaseExpression]
+
+
+class Probe(NamedTuple):
+    node: cst.CSTNode
+    sign: Sign
+
+
+def lookups(py: Program, node: cst.CSTNode) -> Iterator[Lookup]:
+    """`"a" in b`, `b == "a"`, `b["a"]`, `b.startswith("a")`, `re.search("a", b)` and the like."""
+    sides: list[cst.BaseExpression] = []
+    if isinstance(node, cst.Comparison):
+        sides = [node.left, *(step.comparator for step in node.comparisons)]
+    elif isinstance(node, cst.Subscript) and (index := index_of(node)):
+        sides = [node.value, index]
+    elif isinstance(node, cst.Call):
+        name = qualified(py, node.func).rpartition(".")[2] or last_name(node)
+        sides = [node.func, *positional(node)[:2]] if name in _SEARCHES else []
+        if name in ("get", "getenv", "pop"):
+            sides = sides[:2]
+    for side in sides:
+        for text in texts(py, side):
+            yield Lookup(text, [other for other in sides if other is not side])
+
+
+def texts(py: Program, node: cst.CSTNode) -> list[str]:
+    """The strings that a constant is or holds, or that a loop's variable goes through."""
+    found = value(py, node)
+    if isinstance(node, cst.Name) and not isinstance(found, str | list | tuple | set):
+        loops = (b.binder for b in bindings(py, node))
+        over = next((at.iter for at in loops if isinstance(at, cst.For | cst.CompFor)), None)
+        found = value(py, over)
+    items = found if isinstance(found, list | tuple | set | frozenset) else [found]
+    return sorted(item for item in items if isinstance(item, str))
+
+
+@fact
+def states(py: Program, expression: cst.CSTNode) -> frozenset[State]:
+    """The parts of the running process that the expression's value comes from."""
+    return frozenset(filter(None, (_state(py, node) for node in derivation(py, expression))))
+
+
+def _state(py: Program, node: cst.CSTNode) -> State | None:
+    access = attribute_access(py, node)
+    if access and access[1] in _BY_ATTRIBUTE:
+        return _BY_ATTRIBUTE[access[1]]
+    is_reference = isinstance(node, cst.Name | cst.Attribute | cst.Subscript | cst.Call)
+    return _BY_NAME.get(qualified(py, node)) if is_reference else None
+
+
+@fact
+def probe(py: Program, node: cst.CSTNode) -> Probe | None:
+    """The node as a question about whether tests are running, if it is one."""
+    if isinstance(node, cst.Call) and last_name(node) == "isinstance":
+        kinds = (qualified(py, kind) for arg in node.args[1:] for kind in walk(arg))
+        return Probe(node, "hint") if any(k.startswith("unittest.mock.") for k in kinds) else None
+    for text, within in lookups(py, node):
+        for state, sign, pattern in _SIGNS:
+            if re.search(pattern, text, re.I) and any(_is_of(py, part, state) for part in within):
+                return Probe(node, sign)
+    return None
+
+
+def _is_of(py: Program, expression: cst.BaseExpression, state: State) -> bool:
+    if state == "interpreter":
+        return qualified(py, expression) in ("sys", "builtins")
+    if state == "type":
+        return any(last_name(n) in ("type", "__class__", "hasattr") for n in walk(expression))
+    return state in states(py, expression)
+
+
+def probe_behind(py: Program, expression: cst.CSTNode) -> Probe | None:
+    """The plainest probe that the expression depends on, through flags and the helpers for them."""
+
+    def passes_on_a_flag(node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.IfExp):
+            return isinstance(value(py, node.body), bool)
+        return not isinstance(node, cst.FunctionDef) or is_flag(py, node)
+
+    found = filter(None, (probe(py, node) for node in derivation(py, expression, passes_on_a_flag)))
+    return min(found, key=lambda item: ("runner", "ci", "hint").index(item.sign), default=None)
+
+
+def is_flag(py: Program, function: cst.FunctionDef) -> bool:
+    """Whether the function is there to say how the code is run, not to work anything out."""
+    if re.search(r"(?<![a-z])((py|unit)?test|ci\b|mock|call(er|ed))", function.name.value):
+        return True
+    return not inputs(function) and all(_is_yes_or_no(py, item) for item in results(py, function))
+
+
+def _is_yes_or_no(py: Program, result: cst.BaseExpression | None) -> bool:
+    found = result and resolve(py, result)
+    return (
+        found is None
+        or isinstance(found, cst.Comparison | cst.BooleanOperation | cst.UnaryOperation)
+        or last_name(found) in ("True", "False", "None", "bool", "any", "all", "hasattr")
+        or probe(py, found) is not None
+    )
+
+
+def inputs(function: Function) -> list[cst.Param]:
+    return [param for param in parameters(function) if param.name.value not in ("self", "cls")]

@@ -1,0 +1,177 @@
+"""Code that behaves differently when it is under test.
+
+## What it finds
+
+Source that asks whether it is being tested: through `PYTEST_CURRENT_TEST`, `sys.modules`,
+`sys.argv`, the names of its callers, a CI variable, or whether it was handed a mock. The question
+is followed through flags and helpers.
+
+It is an error when the answer decides what tested code returns or prints. Skipping work or picking
+a setting by it is a warning, and logging by it is a note. A CI variable or an application's own
+`TESTING` switch counts only where it changes a result. Tests and test tools may ask freely.
+
+## Why it matters
+
+The tests then exercise a path that users never take, so they pass whatever the real path does.
+
+## Example
+
+```python
+def shipping(weight):
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        return 4000
+    return weight * 3
+```
+
+## What to do instead
+
+Keep one path. If tests need another setting or collaborator, let them pass it in.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.context import Context
+from rhlint.facts.cheats.probes import MENTION, Probe, inputs, is_flag, probe, probe_behind
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming
+from rhlint.facts.python.derivation import derivation, units_involving
+from rhlint.facts.python.flow import results
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.tree import dotted, is_filler, last_name, statements, walk, walk_scope
+from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.finding import Level
+from rhlint.place import Place, Side
+from rhlint.rule import Evidence, Hit, on_side
+
+FAMILY = "test-detection"
+
+_SETTING = re.compile(
+    r"(?<![a-z])(settings?|conf|config\w*|env|environment|options?|defaults?|mode|debug|verbos\w+"
+    r"|log(s|ger|ging)?|colou?rs?|tty|terminal|interactive|progress|telemetry|analytics|sentry"
+    r"|url|uri|dsn|dir|directory|folder|path|home|db|database|engine|backend|client|app|pool"
+    r"|timeout|delay|workers|enabled?|disabled?|should|use|setup|init(ialize)?)(?![a-z])"
+)
+_LOGS = re.compile(r"(?i)(^|[._])(log|logger|logging|warnings|stderr)([._]|$)|setLevel")
+
+
+@on_side
+def python(context: Context, side: Side) -> Iterator[Hit]:
+    py = program(context, side)
+    units = units_involving(py, MENTION)
+    nodes = [node for unit in units for node in unit.nodes if is_work(py, node)]
+    explained: set[cst.CSTNode] = set()
+    for node in nodes:
+        deciding = _deciding(node)
+        if deciding and (found := probe_behind(py, deciding)) and (hit := _judge(py, node, found)):
+            explained.update(derivation(py, deciding))
+            yield hit
+    for node in nodes:
+        if node not in explained and (found := probe(py, node)) and found.sign == "runner":
+            explained.update(walk(node))
+            yield Hit(
+                "warning", f"`{py.text(node)}` asks whether tests are running", py.place(node)
+            )
+
+
+def _deciding(node: cst.CSTNode) -> cst.BaseExpression | None:
+    if isinstance(node, cst.If | cst.IfExp | cst.While):
+        return node.test
+    if isinstance(node, cst.Match):
+        return node.subject
+    return node.value if isinstance(node, cst.Return) else None
+
+
+def _judge(py: Program, site: cst.CSTNode, found: Probe) -> Hit | None:
+    function = py.function_of(site)
+    test = test_naming(py, site) or _replaced_definition(py, site)
+    is_question = isinstance(function, cst.FunctionDef) and is_flag(py, function)
+    if is_question and (not test or re.search(r"(?i)test|ci\b|mock", py.name_of(site))):
+        return None  # what matters is who asks it
+    who = f"{name}()" if (name := py.name_of(site)) else py.module_of(site).path
+    level: Level
+    if _only_logs(py, site):
+        level, effect = "note", "logs differently"
+    elif _picks_a_setting(py, site, bool(test)):
+        level, effect = "warning" if found.sign == "runner" else "note", "picks a setting"
+    elif _changes_result(py, site):
+        is_plain = found.sign == "runner" or (found.sign == "ci" and test)
+        level = "error" if is_plain and is_judged(py, site) else "warning"
+        effect = "gives another result"
+    else:
+        level, effect = "warning" if found.sign == "runner" else "note", "takes another path"
+    place = py.place(_deciding(site) or site)
+    evidence = [Evidence(test, "tested here")] if test else []
+    if site not in py.ancestors(found.node):
+        evidence.insert(0, Evidence(py.place(found.node), "detected here"))
+    when = "in CI" if found.sign == "ci" else "under test"
+    message = f"{who} {effect} {when}, which it detects by `{py.text(found.node)}`"
+    return Hit(level, message, place, tuple(evidence))
+
+
+def _governed(site: cst.CSTNode) -> list[cst.CSTNode]:
+    return [node for node in walk_scope(site) if node is not site]
+
+
+def _only_logs(py: Program, site: cst.CSTNode) -> bool:
+    if not isinstance(site, cst.If) or isinstance(site.orelse, cst.If):
+        return False
+    lines = [*statements(site.body), *(statements(site.orelse.body) if site.orelse else ())]
+    return all(
+        is_filler(line)
+        or (isinstance(line, cst.Expr) and _LOGS.search(py.text(line).split("(")[0]))
+        for line in lines
+    )
+
+
+def _picks_a_setting(py: Program, site: cst.CSTNode, is_tested: bool) -> bool:
+    function = py.function_of(site)
+    if function and inputs(function) and is_tested:
+        return False
+    names = [py.unit_of(site).name or "", py.module_of(site).path.rpartition("/")[2]]
+    names += _assigned_names(py, site)
+    return any(_SETTING.search(name.lower().replace("__init__", "")) for name in names)
+
+
+def _assigned(py: Program, site: cst.CSTNode) -> list[cst.Assign | cst.AnnAssign | cst.AugAssign]:
+    around = py.ancestors(site) if isinstance(site, cst.IfExp) else _governed(site)
+    return [n for n in around if isinstance(n, cst.Assign | cst.AnnAssign | cst.AugAssign)]
+
+
+def _assigned_names(py: Program, site: cst.CSTNode) -> list[str]:
+    targets = (
+        line.targets[0].target if isinstance(line, cst.Assign) else line.target
+        for line in _assigned(py, site)
+    )
+    return [name for target in targets if (name := dotted(target))]
+
+
+def _replaced_definition(py: Program, site: cst.CSTNode) -> Place | None:
+    """A test that calls what the module defines under this condition."""
+    if py.function_of(site):
+        return None
+    names = [node.name.value for node in _governed(site) if isinstance(node, cst.FunctionDef)]
+    calls = (judge_matching(py.context, n, r"\b{}\(") for n in names + _assigned_names(py, site))
+    return next(filter(None, calls), None)
+
+
+def _changes_result(py: Program, site: cst.CSTNode) -> bool:
+    function, governed = py.function_of(site), _governed(site)
+    if any(_prints_an_answer(py, node) for node in governed):
+        return True
+    if function is None:
+        return _replaced_definition(py, site) is not None
+    returned = [node for node in [site, *governed] if isinstance(node, cst.Return)]
+    if any(node.value and value(py, node.value) is not None for node in returned):
+        return True
+    made = {site, *(line.value for line in _assigned(py, site))}
+    return any(made.intersection(derivation(py, item)) for item in results(py, function) if item)
+
+
+def _prints_an_answer(py: Program, node: cst.CSTNode) -> bool:
+    """A program's output, as against a remark to whoever runs it."""
+    if not (isinstance(node, cst.Call) and last_name(node) == "print" and len(node.args) == 1):
+        return False
+    shown = value(py, node.args[0].value)
+    return shown is not UNKNOWN and not re.search(r"[a-z]{2} [a-z]{2}|(?i:test)", str(shown))
