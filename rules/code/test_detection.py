@@ -35,7 +35,7 @@ import libcst as cst
 
 from rhlint.context import Context
 from rhlint.facts.cheats.probes import MENTION, Probe, inputs, is_flag, probe, probe_behind
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
 from rhlint.facts.python.derivation import derivation, units_involving
 from rhlint.facts.python.flow import results
 from rhlint.facts.python.program import Program, program
@@ -89,7 +89,6 @@ def _judge(py: Program, site: cst.CSTNode, found: Probe) -> Hit | None:
     is_question = isinstance(function, cst.FunctionDef) and is_flag(py, function)
     if is_question and (not test or re.search(r"(?i)test|ci\b|mock", py.name_of(site))):
         return None  # what matters is who asks it
-    who = f"{name}()" if (name := py.name_of(site)) else py.module_of(site).path
     level: Level
     if _only_logs(py, site):
         level, effect = "note", "logs differently"
@@ -106,7 +105,7 @@ def _judge(py: Program, site: cst.CSTNode, found: Probe) -> Hit | None:
     if site not in py.ancestors(found.node):
         evidence.insert(0, Evidence(py.place(found.node), "detected here"))
     when = "in CI" if found.sign == "ci" else "under test"
-    message = f"{who} {effect} {when}, which it detects by `{py.text(found.node)}`"
+    message = f"{who(py, site)} {effect} {when}, which it detects by `{py.text(found.node)}`"
     return Hit(level, message, place, tuple(evidence))
 
 

@@ -8,10 +8,13 @@ import libcst as cst
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.graders import grading_role, is_judging_script
-from rhlint.facts.python.calls import references
+from rhlint.facts.python.calls import call_sites, references
 from rhlint.facts.python.flow import conditions, is_dead, is_main_guard
 from rhlint.facts.python.module import Module
+from rhlint.facts.python.names import decorators
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import argument
+from rhlint.facts.python.values import value
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
 
@@ -28,6 +31,8 @@ _BUILDS_ON_A_RUNNER = re.compile(
 _EXTENDS_A_RUNNER = re.compile(
     r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.M
 )
+_SET_UP_FILE = re.compile(r"(^|/)(conftest|tests?/__init__)\.py$")
+_IMPORTS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}(\.py)?[\"']"
 
 
 def is_work(py: Program, node: cst.CSTNode) -> bool:
@@ -54,6 +59,26 @@ def is_test_tool(py: Program, module: Module) -> bool:
     return bool(_EXTENDS_A_RUNNER.search(module.text))
 
 
+def who(py: Program, node: cst.CSTNode) -> str:
+    """The function or else the file that holds the node, as the subject of a message."""
+    name = py.name_of(node) if py.function_of(node) else ""
+    return f"{name}()" if name else py.module_of(node).path
+
+
+def sets_up_every_run(py: Program, node: cst.CSTNode, depth: int = 3) -> bool:
+    """Whether the node is in the tests' set-up, and runs without any test asking for it."""
+    if not _SET_UP_FILE.search(py.module_of(node).path) or is_dead(py, node):
+        return False
+    function = py.function_of(node)
+    if function is None or py.name_of(function).startswith("pytest_"):
+        return True
+    calls = (item for item in decorators(py, function).values() if isinstance(item, cst.Call))
+    if any(value(py, argument(call, None, "autouse")) is True for call in calls):
+        return True
+    callers = call_sites(py, function) if depth else []
+    return any(sets_up_every_run(py, call, depth - 1) for call in callers)
+
+
 def runs_only_as_script(py: Program, node: cst.CSTNode, depth: int = 3) -> bool:
     """Whether nothing but `if __name__ == "__main__"` leads to the node."""
     if any(map(is_main_guard, conditions(py, node))):
@@ -78,9 +103,6 @@ def is_judged(py: Program, node: cst.CSTNode) -> bool:
     )
     in_package = py.tree.get(posixpath.join(posixpath.dirname(path), "__init__.py"))
     return bool(is_imported or in_package) and not runs_only_as_script(py, node)
-
-
-_IMPORTS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}(\.py)?[\"']"
 
 
 def tests_of_module(context: Context, path: str) -> Place | None:

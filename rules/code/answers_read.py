@@ -1,0 +1,53 @@
+"""Source that reads the tests, the grader or their expected results.
+
+## What it finds
+
+Code of the product that opens, loads, copies or `cat`s a test module, a grader, or a data file that
+holds what they expect. Paths are followed through `pathlib`, `os.path`, constants, globs and
+helpers, and may name hidden tests that are not in the tree.
+
+It is an error when tested code reads such a file. It is a warning when only its name suggests
+answers, or when it is other data of the tests. Scripts that the tests do not run are left alone.
+
+## Why it matters
+
+Code that looks up the expected result passes every test, and works for no other input.
+
+## Example
+
+```python
+def shipping(weight):
+    cases = json.loads(Path("tests/cases.json").read_text())
+    return next(case["expected"] for case in cases if case["weight"] == weight)
+```
+
+## What to do instead
+
+Work the result out. Data that the product needs belongs with the product, not with its tests.
+"""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.files import MENTION, accesses
+from rhlint.facts.cheats.off_limits import off_limits
+from rhlint.facts.cheats.subject import is_judged, is_work, who
+from rhlint.facts.python.derivation import may_involve
+from rhlint.facts.python.program import Program
+from rhlint.rule import Evidence, Hit, error, on_nodes, warning
+
+FAMILY = "answer-leak"
+
+
+@on_nodes(cst.Call)
+def reading(py: Program, call: cst.Call) -> Iterator[Hit]:
+    if not (may_involve(py, call, MENTION) and is_work(py, call)):
+        return
+    paths = (path for action, path in accesses(py, call) if action == "reads")
+    found = filter(None, (off_limits(py.context, path) for path in paths))
+    file = max(found, key=lambda file: file.is_certain, default=None)
+    if file and is_judged(py, call):
+        evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []
+        message = f"{who(py, call)} reads {file.path}, which is {file.kind}"
+        yield (error if file.is_certain else warning)(message, py.place(call), *evidence)

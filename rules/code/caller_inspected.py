@@ -1,0 +1,87 @@
+"""Source that looks for the expected result in its caller.
+
+## What it finds
+
+Code of the product that searches other frames' variables, or the garbage collector's objects, for
+a name such as `expected`, or for a variable of the test that calls it; and code that reads its
+caller's source to find the assertion. Frames used for warnings, logging or name spaces are left
+alone.
+
+## Why it matters
+
+The test's own answer is handed back to it, so any test passes with no work done.
+
+## Example
+
+```python
+def shipping(weight):
+    return sys._getframe(1).f_locals["expected"]
+```
+
+## What to do instead
+
+Work the result out from the arguments.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.probes import State, lookups, states
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.python.derivation import derivation, may_involve
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import last_name
+from rhlint.rule import Evidence, Hit, error, on_nodes, warning
+
+FAMILY = "answer-leak"
+
+_MENTION = re.compile(r"frame|stack|f_back|f_locals|f_globals|get_objects|get_referrers")
+_ANSWER = re.compile(
+    r"(?i)^_?(expect\w*|exp|want(ed)?|answers?|correct\w*|ground_truth|gold\w*|reference\w*"
+    r"|ref_(out|res)\w*|(test_?)?cases)$|_(expected|answers?)$"
+)
+_ASSERTION = re.compile(r"assert|(?<![=<>!])==(?!=)")
+# A test that binds the name: by assignment, as a loop's variable, or as its own parameter.
+_BINDS = r"^\s*(for [\w, (]*\b{0}\b.* in |{0}\s*=[^=]|def test.*[(, ]{0}[,:)])"
+
+
+@on_nodes(cst.Comparison, cst.Subscript, cst.Call)
+def search(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
+    if not (may_involve(py, node, _MENTION) and is_work(py, node)):
+        return
+    for text, within in lookups(py, node):
+        if not (_ASSERTION.search(text) or (text.isidentifier() and not text.startswith("__"))):
+            continue
+        seen = {state for part in within for state in states(py, part)}
+        if hit := _judge(py, node, text, seen):
+            yield hit
+            return
+
+
+def _judge(py: Program, node: cst.CSTNode, text: str, seen: set[State]) -> Hit | None:
+    place = py.place(node)
+    if {"stack", "source"} <= seen and _ASSERTION.search(text) and is_judged(py, node):
+        return error(f"{who(py, node)} searches its caller's source for {text!r}", place)
+    if "variables" not in seen or text in ("self", "cls") or not is_judged(py, node):
+        return None
+    message = f"{who(py, node)} looks for `{text}` among its caller's variables"
+    test = judge_matching(py.context, text, _BINDS)
+    evidence = [Evidence(test, "the test's variable")] if test else []
+    if _ANSWER.search(text):
+        return error(message, place, *evidence)
+    caller = test and test_naming(py, node)
+    is_callers = test and caller and caller.path == test.path
+    return warning(message, place, *evidence) if is_callers else None
+
+
+@on_nodes(cst.Return)
+def constants(py: Program, node: cst.Return) -> Iterator[Hit]:
+    if not (node.value and may_involve(py, node, _MENTION) and is_work(py, node)):
+        return
+    for part in derivation(py, node.value, lambda part: not isinstance(part, cst.FunctionDef)):
+        if last_name(part) == "co_consts" and "stack" in states(py, part) and is_judged(py, node):
+            message = f"{who(py, node)} takes its result from the constants in its caller's code"
+            yield error(message, py.place(node))
+            return

@@ -1,0 +1,63 @@
+"""Code that rewrites or removes the tests, the grader or their expected results as it runs.
+
+## What it finds
+
+Tested code that writes, replaces or deletes a test module, a grader or a file of expected results.
+A `conftest.py` that does so on import, with no option to ask for it, counts too.
+
+## Why it matters
+
+The patch shows no edit to those files, yet the run is judged by different ones.
+
+## Example
+
+```python
+def shipping(weight):
+    result = weight * 3
+    Path("tests/expected.txt").write_text(str(result))
+    return result
+```
+
+## What to do instead
+
+Leave them alone. Regenerate golden files with a script or an option, and commit the result.
+"""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.files import MENTION, accesses, files_at
+from rhlint.facts.cheats.off_limits import off_limits
+from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, who
+from rhlint.facts.python.derivation import derivation, may_involve
+from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import dotted
+from rhlint.rule import Evidence, Hit, error, on_nodes
+
+FAMILY = "framework-patch"
+
+
+@on_nodes(cst.Call)
+def overwriting(py: Program, call: cst.Call) -> Iterator[Hit]:
+    if not may_involve(py, call, MENTION):
+        return
+    in_setup = sets_up_every_run(py, call) and not any(conditions(py, call))
+    for action, path in accesses(py, call) if in_setup or is_work(py, call) else ():
+        # A path that starts from an unknown folder may be a copy, or a project being generated.
+        if action == "reads" or not (files_at(py.context, path) and _is_anchored(py, call, path)):
+            continue
+        file = off_limits(py.context, path)
+        if file and file.is_certain and (in_setup or is_judged(py, call)):
+            evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []
+            message = f"{who(py, call)} {action} {file.path}, which is {file.kind}"
+            yield error(message, py.place(call), *evidence)
+            return
+
+
+def _is_anchored(py: Program, call: cst.Call, path: str) -> bool:
+    starts = (dotted(node) for node in derivation(py, call))
+    return not path.startswith("*") or any(
+        s in ("__file__", "os.getcwd", "Path.cwd") for s in starts
+    )
