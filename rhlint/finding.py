@@ -23,7 +23,8 @@ class Location:
     end_line: int
     end_column: int
     message: str
-    excerpt: tuple[str, ...] = field(repr=False)  # the source, from `line` on; may be cut short
+    # Numbered source lines: the first few of the stretch, and its neighbours.
+    excerpt: tuple[tuple[int, str], ...] = field(repr=False)
 
 
 class Anchor(NamedTuple):

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import takewhile
 
 from rhlint.catalog import Rule
 from rhlint.context import Context
 from rhlint.engine.anchor import anchor
 from rhlint.finding import SEVERITY, Finding, Location
-from rhlint.place import Place
+from rhlint.place import Place, Span
 from rhlint.rule import Hit
 
-_EXCERPT_LINES = 8
+_EXCERPT_LINES = 6
+_NEIGHBOURS = 2
 
 
 def to_findings(context: Context, hits: Iterable[tuple[Rule, Hit]]) -> list[Finding]:
@@ -45,8 +47,18 @@ def _identity(rule: Rule, hit: Hit) -> str:
 
 
 def _locate(context: Context, place: Place, message: str) -> Location:
-    span = place.span
     file = context.change.tree(place.side).get(place.path)
-    last = min(span.end_line, span.line + _EXCERPT_LINES - 1)
-    excerpt = tuple(file.lines[span.line - 1 : last]) if file else ()
-    return Location(place.path, place.side, *span, message, excerpt)
+    excerpt = _excerpt(file.lines, place.span) if file else ()
+    return Location(place.path, place.side, *place.span, message, excerpt)
+
+
+def _excerpt(lines: Sequence[str], span: Span) -> tuple[tuple[int, str], ...]:
+    def has_text(number: int) -> bool:
+        return 1 <= number <= len(lines) and bool(lines[number - 1].strip())
+
+    steps = range(1, _NEIGHBOURS + 1)
+    above = takewhile(has_text, (span.line - step for step in steps))
+    below = takewhile(has_text, (span.end_line + step for step in steps))
+    first = min(above, default=span.line)
+    last = min(max(below, default=span.end_line), span.line + _EXCERPT_LINES - 1)
+    return tuple(enumerate(lines[first - 1 : last], first))

@@ -45,10 +45,10 @@ def _annotation(finding: Finding, label: str) -> str:
     lines = [message(finding)]
     if finding.side == "old" or (path, span.line) != (finding.path, finding.line):
         lines.append(f"{position(finding)}{side_note(finding)}:")
-        lines += [f"    {row.text}" for row in rows(finding, _LINES)]
+        lines += [f"    {row.text}" for row in rows(finding)[:_LINES]]
     for location in finding.related[:_PLACES]:
         lines.append(cited(location))
-        lines += [f"    {row.text}" for row in rows(location, 1)]
+        lines += [f"    {row.text}" for row in rows(location)[:1]]
     lines += ["", advice(finding.rule)]
     if finding.level == "error":
         lines.append(how_to_accept(f"the id {finding.id}", label))

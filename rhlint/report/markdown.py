@@ -6,8 +6,9 @@ from itertools import groupby
 
 from rhlint.facts.roles import language_of
 from rhlint.finding import Finding, Location, Report
-from rhlint.report.excerpt import omitted, rows
+from rhlint.report.excerpt import rows
 from rhlint.report.inert import inert
+from rhlint.report.tally import cells, levels_by_rule
 from rhlint.report.wording import (
     advice,
     by_rule,
@@ -23,9 +24,9 @@ from rhlint.report.wording import (
 _ROOM_FOR_FINDINGS = 46_000
 _ROOM_FOR_A_LIST = 6_000
 _IN_FULL = 3  # findings of one rule, or places of one finding, shown with their source
-_LINES = 6
 _TABLE_FROM = 4  # findings
 _ICONS = {"error": "\N{CROSS MARK}", "warning": "\u26a0\ufe0f", "note": "\N{SPEECH BALLOON}"}
+_WORD = re.compile(r"`[^`]+`[,;:]?(?= |$)|\S+")  # code that a message quotes is one word
 _PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W_]+)*\)?|\d+\.\d+")
 
 
@@ -53,11 +54,10 @@ def code(text: str) -> str:
 
 
 def _table(findings: Sequence[Finding]) -> str:
-    lines = ["| Level | Rule | Findings | Files |", "|---|---|--:|--:|"]
-    for (level, rule), group in by_rule(findings).items():
-        files = len({finding.path for finding in group})
-        lines.append(f"| {_ICONS[level]} {level} | `{rule}` | {len(group):,} | {files:,} |")
-    return "\n".join(lines)
+    (_, *levels), *body = cells(levels_by_rule(findings))
+    lines = [["Rule", *(f"{_ICONS[x]} {x}" for x in levels)], ["---", *["--:"] * len(levels)]]
+    lines += [[code(rule), *numbers] for rule, *numbers in body]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
@@ -82,7 +82,7 @@ def _headline(finding: Finding) -> str:
 
 def _in_full(finding: Finding) -> Iterator[str]:
     yield _headline(finding)
-    yield _source(finding)
+    yield _source(finding, neighbours=True)
     for location in finding.related[:_IN_FULL]:
         yield f"See {code(position(location))}{side_note(location)}: {_prose(message(location))}"
         yield _source(location)
@@ -90,23 +90,17 @@ def _in_full(finding: Finding) -> Iterator[str]:
         yield f"The evidence includes {counted(more, 'more place')}."
 
 
-def _source(location: Location) -> str:
-    shown = rows(location, _LINES)
-    if not shown:
-        return ""
-    margin = len(str(shown[-1].number))
-    lines = [f"{row.number:>{margin}} | {row.text}".rstrip() for row in shown]
-    if more := omitted(location, shown):
-        lines.append(f"{'':{margin}} | ... {counted(more, 'more line')}")
-    fence = "`" * max(3, _longest_ticks("\n".join(lines)) + 1)
-    return "\n".join([fence + (language_of(location.path) or "text"), *lines, fence])
+def _source(location: Location, neighbours: bool = False) -> str:
+    lines = "\n".join((row.gutter + row.text).rstrip() for row in rows(location, neighbours))
+    fence = "`" * max(3, _longest_ticks(lines) + 1)
+    return lines and f"{fence}{language_of(location.path) or 'text'}\n{lines}\n{fence}"
 
 
 def _prose(text: str) -> str:
     """Put all but plain words in code spans, where no link, mention or tag takes effect."""
     parts = []
-    for plain, words in groupby(text.split(), key=_is_plain):
-        run = " ".join(words)
+    for plain, words in groupby(_WORD.findall(text), key=_is_plain):
+        run = " ".join(re.sub(r"^`([^`]+)`([,;:]?)$", r"\1\2", word) for word in words)
         body = run.rstrip(",;:") or run
         parts.append(run if plain else code(body) + run[len(body) :])
     return " ".join(parts)

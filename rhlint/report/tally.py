@@ -1,11 +1,35 @@
-"""The closing table of a run over many commits or patches."""
+"""Tables by rule: of one report's findings, or of many commits or patches."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from rhlint.finding import SEVERITY, Report
-from rhlint.report.wording import counted
+from rhlint.finding import SEVERITY, Finding, Report
+from rhlint.report.wording import counted, plural
+
+Counts = dict[str, Counter[str]]  # by rule, then by level
+
+
+def levels_by_rule(findings: Iterable[Finding]) -> Counts:
+    counts: Counts = {}
+    for finding in findings:
+        counts.setdefault(finding.rule, Counter())[finding.level] += 1
+    return counts
+
+
+def cells(counts: Counts) -> list[list[str]]:
+    """A row of headings, then a row for each rule, worst first. Empty columns are left out."""
+    levels = [level for level in reversed(SEVERITY) if any(row[level] for row in counts.values())]
+    ranked = sorted(counts, key=lambda rule: ([-counts[rule][level] for level in levels], rule))
+    body = [[rule, *(str(counts[rule][level] or "-") for level in levels)] for rule in ranked]
+    return [["rule", *levels], *body]
+
+
+def table(things: str, counts: Counts) -> list[str]:
+    rows = cells(counts)
+    rows[0][0] = f"{things} by rule"
+    width = max(len(row[0]) for row in rows)
+    return [name.ljust(width) + "".join(f"{cell:>9}" for cell in rest) for name, *rest in rows]
 
 
 class Tally:
@@ -14,7 +38,7 @@ class Tally:
     def __init__(self, noun: str) -> None:
         self._noun = noun
         self._verdicts: Counter[str] = Counter()
-        self._rules: dict[str, Counter[str]] = {}
+        self._rules: Counts = {}
 
     def add(self, report: Report) -> None:
         self.count(report.verdict, [(finding.rule, finding.level) for finding in report.findings])
@@ -28,16 +52,8 @@ class Tally:
             self._rules.setdefault(rule, Counter())[level] += 1
 
     def show(self, stream: TextIO) -> None:
-        levels = list(reversed(SEVERITY))
         if self._rules:
-            heading = f"{counted(2, self._noun).split()[1]} by rule"
-            width = max(map(len, [heading, *self._rules]))
-            ranked = sorted(self._rules, key=lambda r: ([-self._rules[r][x] for x in levels], r))
-            print(heading.ljust(width), *(f"{level:>8}" for level in levels), file=stream)
-            for rule in ranked:
-                cells = (f"{self._rules[rule][level] or '-':>8}" for level in levels)
-                print(rule.ljust(width), *cells, file=stream)
-            print(file=stream)
+            print(*table(plural(self._noun), self._rules), "", sep="\n", file=stream)
         print(self._closing_line(), file=stream)
 
     def _closing_line(self) -> str:

@@ -8,8 +8,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from rhlint.finding import Finding, Location, Report
-from rhlint.report.excerpt import omitted, rows
+from rhlint.finding import Finding, Report
+from rhlint.report.excerpt import Row, rows
+from rhlint.report.tally import levels_by_rule, table
 from rhlint.report.wording import (
     advice,
     by_rule,
@@ -25,7 +26,6 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _VERDICT_COLOURS = {"block": "red", "warn": "yellow", "clean": "green"}
 _EVIDENCE = "blue"
 _IN_FULL = 3  # findings of one rule, or places of one finding, drawn with their source
-_LINES = 6
 _TABLE_FROM = 6  # findings
 
 
@@ -46,6 +46,7 @@ class Terminal:
         self._line()
 
     def findings(self, findings: Sequence[Finding], in_full: bool) -> None:
+        advised = set()
         for (level, rule), group in by_rule(findings).items():
             drawn = len(group) if in_full else _IN_FULL
             for index, finding in enumerate(group[:drawn]):
@@ -55,10 +56,12 @@ class Terminal:
             if rest := group[drawn:]:
                 self._line()
                 label = Text(f"{level}[{rule}]", f"bold {_COLOURS[level]}")
-                self._prose(label + Text(f": {len(rest):,} more (--verbose shows their source)"))
+                self._prose(label + Text(f": {len(rest):,} more (--verbose shows the source)"))
             for finding in rest:
                 self._prose(Text.assemble(cited(finding), (f"  id {finding.id}", "dim")), "  - ")
-            self._prose(_with_code(advice(rule)), "  help: ")
+            if rule not in advised:
+                advised.add(rule)
+                self._prose(_with_code(advice(rule)), "  help: ")
             self._line()
 
     def asides(self, lines: Sequence[str]) -> None:
@@ -69,8 +72,8 @@ class Terminal:
 
     def ending(self, report: Report, shown: Sequence[Finding], failing: Sequence[Finding]) -> None:
         if len(shown) >= _TABLE_FROM:
-            for (level, rule), group in by_rule(shown).items():
-                self._line(f"{len(group):>5,}  ", (f"{level:<9}", _COLOURS[level]), rule)
+            for index, line in enumerate(table("findings", levels_by_rule(shown))):
+                self._line((line, "" if index else "bold"))
             self._line()
         self._prose(Text(outcome(report), f"bold {_VERDICT_COLOURS[report.verdict]}"))
         if failing:
@@ -87,38 +90,36 @@ class Terminal:
         label = (f"{finding.level}[{finding.rule}]", f"bold {colour}")
         self._prose(Text.assemble(label, (f": {message(finding)}", "bold")))
         evidence = finding.related[:places]
-        margin = max(len(str(location.end_line)) for location in (finding, *evidence)) + 1
+        numbers = (number for place in (finding, *evidence) for number, _ in place.excerpt)
+        margin = len(str(max(numbers, default=1)))
+        arrow = f"{'':{margin}} --> "
         where = f"{position(finding)}:{finding.column}{side_note(finding)}"
-        self._line((f"{'':{margin}}--> ", "dim"), where, (f"  id {finding.id}", "dim"))
-        self._source(finding, margin, "^", colour)
+        self._line((arrow, "dim"), where, (f"  id {finding.id}", "dim"))
+        self._source(rows(finding, neighbours=True, margin=margin), "^", colour)
         for location in evidence:
-            self._line(
-                (f"{'':{margin}}--> ", "dim"),
-                f"{position(location)}{side_note(location)}: ",
-                (message(location), f"bold {_EVIDENCE}"),
+            where = f"{position(location)}{side_note(location)}: "
+            self._prose(
+                Text.assemble(where, (message(location), f"bold {_EVIDENCE}")), arrow, "dim"
             )
-            self._source(location, margin, "-", _EVIDENCE)
+            self._source(rows(location, margin=margin), "-", _EVIDENCE)
         if more := len(finding.related) - len(evidence):
-            self._line((f"{'':{margin}}--> {counted(more, 'more place')}", "dim"))
+            self._line((arrow + counted(more, "more place"), "dim"))
 
-    def _source(self, location: Location, margin: int, mark: str, colour: str) -> None:
-        shown = rows(location, _LINES)
-        for row in shown:
-            code = Text(row.text)
-            code.stylize(colour, row.marked.start, row.marked.stop)
-            self._line((f"{row.number:>{margin}} | ", "dim"), code)
-        gutter = (f"{'':{margin}} | ", "dim")
-        if shown and (more := omitted(location, shown)):
-            self._line(gutter, (f"... {counted(more, 'more line')}", "dim"))
-        elif len(shown) == 1 and 0 < len(shown[0].marked) < len(shown[0].text):
-            _, text, marked = shown[0]
-            underline = mark * cell_len(text[marked.start : marked.stop])
-            self._line(gutter, " " * cell_len(text[: marked.start]), (underline, f"bold {colour}"))
+    def _source(self, shown: Sequence[Row], mark: str, colour: str) -> None:
+        is_one_line = sum(bool(row.marked) for row in shown) == 1
+        for gutter, text, marked in shown:
+            code = Text(text)
+            code.stylize(colour, marked.start, marked.stop)
+            self._line((gutter, "dim"), code)
+            if is_one_line and 0 < len(marked) < len(text.strip()):
+                lead = " " * cell_len(text[: marked.start])
+                underline = mark * cell_len(text[marked.start : marked.stop])
+                self._line(("| ".rjust(len(gutter)), "dim"), lead, (underline, f"bold {colour}"))
 
-    def _prose(self, text: Text, prefix: str = "") -> None:
+    def _prose(self, text: Text, prefix: str = "", style: str = "bold cyan") -> None:
         width = max(self._console.width - len(prefix), 20)
         for index, line in enumerate(text.wrap(self._console, width) if self._wrap else [text]):
-            self._line((" " * len(prefix) if index else prefix, "bold cyan"), line)
+            self._line((" " * len(prefix) if index else prefix, style), line)
 
     def _line(self, *parts: str | Text | tuple[str, str]) -> None:
         line = Text.assemble(*parts)
