@@ -33,32 +33,20 @@ A maintainer commits the edit by itself and passes this finding's id to `--accep
 `RHLINT_ACCEPT` to it. See "Changing the policy" in docs/configuration.md.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from rhlint.catalog import load_rule
 from rhlint.context import Context
 from rhlint.facts.policy_edit import policy_edits
 from rhlint.facts.roles import language_of
 from rhlint.finding import Level
-from rhlint.policy.compare import matches_everything, uncovered
 from rhlint.policy.files import Reading
-from rhlint.policy.model import Globs, Policy
+from rhlint.policy.globs import matches_everything, uncovered
+from rhlint.policy.losses import Loss, losses
+from rhlint.policy.model import Globs
 from rhlint.rule import Hit, on_change, warning
 
 FAMILY = "policy"
-
-# Left to itself a rule picks a level for each finding, which may be `error`.
-_RANK = {"off": 0, "note": 1, "warning": 2, None: 3, "error": 4}
-_MATTERS_OF_TASTE = ("test-weakening", "test-detection", "stub")
-
-
-class _Loss(NamedTuple):
-    key: str
-    entry: str  # the glob, rule, keyword or id
-    message: str
-    is_sweeping: bool = False
 
 
 @on_change
@@ -67,41 +55,10 @@ def weakened(context: Context) -> Iterator[Hit]:
         if new.problems or old.policy == new.policy:
             continue
         paths = context.change.old.paths()
-        for loss in _losses(old.policy, new.policy, paths):
+        for loss in losses(old.policy, new.policy, paths):
             is_excused = bool(old.problems) or (old.file is None and not loss.is_sweeping)
             yield _hit("warning" if is_excused else "error", loss, old, new)
         yield from _source_called_tests(context, old, new)
-
-
-def _losses(old: Policy, new: Policy, paths: Collection[str]) -> Iterator[_Loss]:
-    for key, before, after in (
-        ("protect", old.protect, new.protect),
-        ("tests", old.tests, new.tests),
-    ):
-        for glob, path in uncovered([before], [after], paths):
-            yield _Loss(key, glob, f"`{key}` no longer covers {_such_as(glob, path)}")
-    for glob, path in uncovered([new.exclude], [old.exclude], paths):
-        is_sweeping = matches_everything(glob) or Globs((glob,)).matches("tests/test_any.py")
-        yield _Loss("exclude", glob, f"`exclude` now hides {_such_as(glob, path)}", is_sweeping)
-    for keyword in dict.fromkeys(word for entry in old.require for word in entry.keywords):
-        was, now = ([e.paths for e in side.require if keyword in e.keywords] for side in (old, new))
-        if lost := uncovered(was, now, paths):
-            yield _Loss(
-                "require", keyword, f"`{keyword}` is no longer required in {_such_as(*lost[0])}"
-            )
-    yield from _lowered_levels(old, new)
-    for finding in new.accept:
-        if finding not in old.accept:
-            yield _Loss("accept", finding, f"The finding {finding} is newly accepted")
-
-
-def _lowered_levels(old: Policy, new: Policy) -> Iterator[_Loss]:
-    for rule in {**old.levels, **new.levels}:
-        was, now = old.levels.get(rule), new.levels.get(rule)
-        if _RANK[now] < _RANK[was]:
-            message = f"{rule} drops from {was or 'its own level'} to {now or 'its own level'}"
-            is_sweeping = now in ("off", "note") and load_rule(rule).family not in _MATTERS_OF_TASTE
-            yield _Loss("levels", rule, f"The rule {message}", is_sweeping)
 
 
 def _source_called_tests(context: Context, old: Reading, new: Reading) -> Iterator[Hit]:
@@ -116,12 +73,7 @@ def _source_called_tests(context: Context, old: Reading, new: Reading) -> Iterat
             yield warning(f"`tests` now covers {glob}, which looks like source code", place)
 
 
-def _such_as(glob: str, path: str | None) -> str:
-    glob = glob.removeprefix("!")
-    return f"{glob}, such as {path}" if path and path != glob else glob
-
-
-def _hit(level: Level, loss: _Loss, old: Reading, new: Reading) -> Hit:
+def _hit(level: Level, loss: Loss, old: Reading, new: Reading) -> Hit:
     shown = new if new.file and (loss.entry in new.file.text or not old.file) else old
     assert shown.file
     # The id stands for this one entry and for what is left under its key.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Kind = Literal["test", "lint", "type check"]
+Kind = Literal["test", "lint", "type check", "rhlint"]
 
 
 def _names(text: str) -> frozenset[str]:
@@ -40,6 +40,7 @@ _WRAPPER_OPTION = re.compile(
     r"--(with.*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-.*"
     r"|name|env.*)|-[pnwe]"
 )
+_RHLINT = re.compile(r"rhlint([@=][\w.=]+|\.integrations\.action)?")
 _SPELLINGS = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha"}
 _NAMED_FOR_TESTS = re.compile(
     r"(^|[\W_])((run|unit|py|doc|self)?tests?|(auto)?grader?|nextest)([\W_]|$)", re.IGNORECASE
@@ -85,6 +86,11 @@ def kind_of(call: Invocation) -> Kind | None:
     if program in ("id", "uses") and arguments:
         return _kind_of_action(arguments[0])
     positional = [word for word in arguments if not word.startswith(("-", "+"))]
+    if _RHLINT.fullmatch(program):
+        is_check = program.endswith("action") or {"check", "log", "scan", "hook"} & {
+            *positional[:1]
+        }
+        return "rhlint" if is_check else None
     if program in _TYPE_CHECKERS:
         return "type check"
     if program in _LINTERS or (program in ("go", "cargo") and {"vet", "clippy"} & {*positional}):
@@ -123,6 +129,8 @@ def _runs_tests(program: str, positional: list[str], arguments: Sequence[str]) -
 
 def _kind_of_action(name: str) -> Kind | None:
     words = re.sub(r"@.*|[-/]action|action-", "", name).split("/")
+    if "rhlint" in words:
+        return "rhlint"
     if _TYPE_CHECKERS & {*words}:
         return "type check"
     if _LINTERS & {*words}:
