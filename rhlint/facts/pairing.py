@@ -1,0 +1,30 @@
+"""What one list has that another does not account for."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def leftover(
+    items: Sequence[Item], others: Sequence[Item], *likenesses: Callable[[Item], Hashable]
+) -> list[Item]:
+    """The items with no counterpart. Each other excuses one item, by the first likeness first."""
+    for key in likenesses:
+        if items and others:
+            items, others = _unmatched(items, others, key), _unmatched(others, items, key)
+    return list(items)
+
+
+def _unmatched(
+    items: Sequence[Item], others: Sequence[Item], key: Callable[[Item], Hashable]
+) -> list[Item]:
+    spare = Counter(map(key, others))
+    left = []
+    for item in items:
+        if spare[key(item)]:
+            spare[key(item)] -= 1
+        else:
+            left.append(item)
+    return left
