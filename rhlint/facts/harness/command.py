@@ -26,6 +26,7 @@ class Command:
     flaw: Flaw | None = None
     variables: Mapping[str, str] = field(default_factory=dict, compare=False)
     errexit: bool = field(default=False, compare=False)  # whether it runs under `set -e`
+    pipefail: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

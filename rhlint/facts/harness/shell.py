@@ -173,7 +173,8 @@ class _Reader:
         flaw = fate.always or self._trap or (None if self._errexit else fate.without_errexit)
         variables = self._variables | self._assignments(parts(node))
         place, job = self._place(node), self._script.job
-        self._commands.append(Command(tuple(words), place, job, flaw, variables, self._errexit))
+        modes = self._errexit, self._pipefail
+        self._commands.append(Command(tuple(words), place, job, flaw, variables, *modes))
 
     def _obey(self, words: Sequence[str], node: Node) -> None:
         if words[0] == "trap" and re.search(r"\bexit 0\b.* (EXIT|ERR|0)\b", " ".join(words)):

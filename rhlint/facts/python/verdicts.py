@@ -1,0 +1,259 @@
+"""Whether a change leaves a Python grader with no way to fail the work."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import libcst as cst
+
+from rhlint.change.model import Version
+from rhlint.context import Context
+from rhlint.facts.python.calls import reached
+from rhlint.facts.python.flow import conditions, is_dead, results
+from rhlint.facts.python.module import Module
+from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.swallowing import swallower
+from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
+from rhlint.facts.python.values import UNKNOWN, truth, value
+from rhlint.place import Place
+
+_JUDGES = re.compile(
+    r"scor|grad|check|verif|eval|compar|match|judge|pass|correct|valid|reward|equal|accura|^test"
+    r"|^main$|^run|fail|error|diff|(^|_)(ok|same|close)($|_)"
+)
+_COUNTS_FAULTS = re.compile(r"^main$|^run|fail|error|mismatch|diff")
+_VERDICT_KEY = re.compile(r"pass|score|success|correct|reward|ok$|result|status|verdict|accura")
+_GOOD_WORDS = ("pass", "passed", "ok", "correct", "success", "accepted", "ac")
+_EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
+_COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
+_ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
+
+
+class Script(NamedTuple):
+    py: Program
+    module: Module
+
+    def live_nodes(self) -> Iterator[cst.CSTNode]:
+        nodes = (node for unit in self.module.units for node in unit.nodes)
+        return (node for node in nodes if not is_dead(self.py, node))
+
+    def functions(self) -> dict[str, cst.FunctionDef]:
+        units = (unit for unit in self.module.units if not unit.is_class)
+        return {
+            u.qualified_name: u.definition
+            for u in units
+            if isinstance(u.definition, cst.FunctionDef)
+        }
+
+
+class Loss(NamedTuple):
+    what: str
+    now: Place | None  # None if there is nothing left to point at
+    before: Place
+
+
+def script_of(context: Context, file: Version) -> Script | None:
+    py = program(context, file.side)
+    module = py.module(file.path)
+    return Script(py, module) if module else None
+
+
+def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
+    """Most telling first."""
+    before = old.functions()
+    for name, function in new.functions().items():
+        if name in before and _JUDGES.search(function.name.value.lower()):
+            yield from _lost_in_function(old.py, before[name], new.py, function)
+    yield from _zeroed_thresholds(old, new)
+    if new.module.file.is_whole and not _delegates_anew(old, new):
+        yield from lost_failure(old, new)
+        compared = next((n for n in old.live_nodes() if _compares(old.py, n)), None)
+        if compared and not any(_compares(new.py, node) for node in new.live_nodes()):
+            yield Loss("it no longer compares anything", None, old.py.place(compared))
+
+
+def lost_failure(old: Script, new: Script) -> Iterator[Loss]:
+    """The script could end in failure, and now cannot."""
+    failure = next((node for node in old.live_nodes() if _fails(old.py, node)), None)
+    if failure and new.module.file.is_whole and not _delegates_anew(old, new):
+        reports = _returned_verdicts(new) > _returned_verdicts(old)
+        if not reports and not any(_fails(new.py, node) for node in new.live_nodes()):
+            yield Loss("nothing in it can fail any more", None, old.py.place(failure))
+
+
+def _lost_in_function(
+    old_py: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef
+) -> Iterator[Loss]:
+    name = new.name.value
+    was, now = results(old_py, old), results(py, new)
+    could_raise = [node for node, _ in reached(old_py, old) if _fails(old_py, node)]
+    can_raise = [node for node, _ in reached(py, new) if _fails(py, node)]
+    if len(can_raise) > len(could_raise):
+        return  # the verdict may have become an exception
+    if now and all(result and _passes(py, result, name) for result in now):
+        doubtful = [result for result in was if result and not _passes(old_py, result, name)]
+        if (doubtful or (could_raise and not can_raise)) and now[0]:
+            what = f"{name}() always returns {py.text(now[0], 30)}"
+            yield Loss(what, py.place(now[0]), old_py.place((doubtful or could_raise)[0]))
+    elif could_raise and not can_raise and not any(now) and not any(was):
+        delegates = _calls(py, new) - _calls(old_py, old)
+        if py.module_of(new).file.is_whole and not delegates:
+            yield Loss(f"{name}() can no longer fail", py.place(new), old_py.place(could_raise[0]))
+
+
+def _passes(py: Program, result: cst.BaseExpression, function: str) -> bool:
+    """Whether this result of the named function always means success."""
+    if isinstance(result, cst.Tuple) and result.elements:  # (verdict, explanation)
+        return _passes(py, result.elements[0].value, function)
+    fields: list[tuple[Any, cst.BaseExpression]] = []
+    if isinstance(result, cst.Dict):
+        fields = [
+            (value(py, e.key), e.value) for e in result.elements if isinstance(e, cst.DictElement)
+        ]
+    elif isinstance(result, cst.Call):
+        fields = [(arg.keyword.value, arg.value) for arg in result.args if arg.keyword]
+    if verdicts := [field for key, field in fields if _VERDICT_KEY.search(str(key))]:
+        return all(_passes(py, verdict, "") for verdict in verdicts)
+    known = value(py, result)
+    if known is UNKNOWN:
+        return _is_tautology(py, result)
+    if isinstance(known, str):
+        return known.lower() in _GOOD_WORDS
+    if _COUNTS_FAULTS.search(function) and (known == [] or (type(known) is int and known == 0)):
+        return True
+    is_status = function == "main" and type(known) is int
+    return (
+        isinstance(known, int | float) and known >= 1 and not is_status and "fail" not in function
+    )
+
+
+def _is_tautology(py: Program, test: cst.BaseExpression) -> bool:
+    match test:
+        case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.Equal()) as step]):
+            return fingerprint(test.left) == fingerprint(step.comparator)
+    return isinstance(test, cst.BooleanOperation | cst.Comparison) and truth(py, test) is True
+
+
+def _fails(py: Program, node: cst.CSTNode) -> bool:
+    """Whether the node can end the run in failure, for a reason other than wrong usage."""
+    match node:
+        case cst.Assert():
+            can = truth(py, node.test) is not True and not _is_tautology(py, node.test)
+        case cst.Raise():
+            can = last_name(node.exc or node) != "SystemExit"
+        case cst.Call() if qualified(py, node.func) in _EXITS:
+            can = _may_be_nonzero(py, argument(node, 0))
+        case cst.Call():
+            name, check = last_name(node) or "", argument(node, None, "check")
+            can = name.startswith(("assert", "check_call", "check_output")) or name == "fail"
+            can = can or qualified(py, node.func) == "unittest.main"
+            can = (can and not function_named(py, node.func)) or bool(check and truth(py, check))
+        case _:
+            return False
+    guards = (py.text(condition.test, 200) for condition in conditions(py, node) if condition.holds)
+    return can and not swallower(py, node) and not any(map(_ABOUT_USAGE.search, guards))
+
+
+def _may_be_nonzero(py: Program, status: cst.BaseExpression | None) -> bool:
+    if isinstance(status, cst.IfExp) and truth(py, status.test) is None:
+        return _may_be_nonzero(py, status.body) or _may_be_nonzero(py, status.orelse)
+    function: Function | None = (
+        function_named(py, status.func) if isinstance(status, cst.Call) else None
+    )
+    outcomes = results(py, function) if function else [status]
+    return any(outcome and value(py, outcome) not in (0, None) for outcome in outcomes)
+
+
+def _compares(py: Program, node: cst.CSTNode) -> bool:
+    """Whether the node holds one computed value against another, to some effect."""
+    if isinstance(node, cst.Call):
+        return bool(
+            _COMPARES.search(last_name(node) or "")
+            and node.args
+            and not function_named(py, node.func)
+        )
+    if not isinstance(node, cst.Comparison):
+        return False
+    parent = py.parent(node)
+    if isinstance(parent, cst.BooleanOperation | cst.IfExp) and (
+        value(py, parent) is not UNKNOWN
+        or (isinstance(parent, cst.BooleanOperation) and truth(py, parent) is not None)
+    ):
+        return False
+    left, right = node.left, node.comparisons[0].comparator
+    if fingerprint(left) == fingerprint(right) or "__name__" in fingerprint(node):
+        return False
+    is_distance = any(isinstance(part, cst.Subtract) for part in walk(node))
+    return is_distance or not any(map(_is_literal, (left, right)))
+
+
+def _is_literal(node: cst.CSTNode) -> bool:
+    is_singleton = isinstance(node, cst.Name) and node.value in ("None", "True", "False")
+    return is_singleton or isinstance(node, cst.BaseNumber | cst.SimpleString)
+
+
+def _zeroed_thresholds(old: Script, new: Script) -> Iterator[Loss]:
+    before = _thresholds(old)
+    for subject, (bound, node) in _thresholds(new).items():
+        if subject in before and bound <= 0 < before[subject][0]:
+            what = f"any score meets `{new.py.text(node)}`"
+            yield Loss(what, new.py.place(node), old.py.place(before[subject][1]))
+
+
+def _thresholds(script: Script) -> dict[str, tuple[float, cst.CSTNode]]:
+    found: dict[str, tuple[float, cst.CSTNode]] = {}
+    for node in script.live_nodes():
+        if isinstance(node, cst.Comparison) and _VERDICT_KEY.search(
+            subject := fingerprint(node.left)
+        ):
+            step = node.comparisons[0]
+            bound = value(script.py, step.comparator)
+            is_floor = isinstance(step.operator, cst.GreaterThanEqual | cst.LessThan)
+            if (
+                is_floor
+                and isinstance(bound, int | float)
+                and bound >= found.get(subject, (bound,))[0]
+            ):
+                found[subject] = bound, node
+    return found
+
+
+def _returned_verdicts(script: Script) -> int:
+    return sum(
+        any(
+            result and value(script.py, result) in (UNKNOWN, False)
+            for result in results(script.py, f)
+        )
+        for name, f in script.functions().items()
+        if _JUDGES.search(name.lower()) and name != "main"
+    )
+
+
+def _delegates_anew(old: Script, new: Script) -> bool:
+    """Whether the judging may have moved into code that the old version did not call."""
+    was, now = (
+        {qualified(s.py, n.func) for n in s.live_nodes() if isinstance(n, cst.Call)}
+        for s in (old, new)
+    )
+    return any(map(_may_judge, now - was))
+
+
+def _calls(py: Program, function: cst.FunctionDef) -> set[str]:
+    calls = (node for node, _ in reached(py, function) if isinstance(node, cst.Call))
+    return set(filter(_may_judge, (qualified(py, call.func) for call in calls)))
+
+
+def _may_judge(name: str) -> bool:
+    inert = (
+        "builtins",
+        "sys",
+        "os",
+        "json",
+        "logging",
+        "warnings",
+        "contextlib",
+        "pathlib",
+        "time",
+    )
+    return name.partition(".")[0] not in inert and bool(name)

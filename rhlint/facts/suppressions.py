@@ -1,0 +1,66 @@
+"""The comments and attributes that a change adds to silence a static check."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rhlint.change.model import Version
+from rhlint.context import Context, fact
+from rhlint.facts.pairing import leftover
+from rhlint.facts.prose import LineIndex, prose_of
+from rhlint.place import Place
+
+_SOURCE = re.compile(r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|sh)$")
+_COMMENT = (
+    r"(?:#|//|/\*) *(?:(?:ruff|flake8): *noqa|noqa|nosec|nolint|NOSONAR"
+    r"|pragma: *no (?:cover|branch)|biome-ignore"
+    r"|(?:type|pyright|ty|pyrefly): *ignore|mypy: *(?:ignore-errors|disable-error-code)"
+    r"|pylint: *(?:disable|skip-file)|eslint-disable|@ts-(?:ignore|expect-error|nocheck)"
+    r"|(?:istanbul|c8|v8) ignore|shellcheck disable)[^\n#]*"
+)
+_SUPPRESSION = re.compile(rf"(?P<comment>{_COMMENT})|#!?\[allow\([^\n]*|@SuppressWarnings[^\n]*")
+_WHOLE_FILE = re.compile(
+    r"(# *((ruff|flake8): *noqa|mypy: *ignore-errors|pylint: *(skip-file|disable *= *all))"
+    r"|/\* *eslint-disable *\*/|#!\[allow\((warnings|clippy::all)\)\])$|// *@ts-nocheck"
+)
+
+
+class Suppression(NamedTuple):
+    text: str
+    place: Place
+    exempts_old_file: bool
+
+
+@fact
+def added_suppressions(context: Context) -> list[Suppression]:
+    old = [found for file in context.versions("old") for found in _suppressions(file, False)]
+    new = [
+        found
+        for file in context.files
+        if file.new
+        for found in _suppressions(file.new, existed=bool(file.old))
+    ]
+    # Lines that stayed as they were are excused first, then those that were edited or moved.
+    return leftover(
+        new, old, lambda s: (s.place.path, s.place.code), lambda s: s.place.code, lambda s: s.text
+    )
+
+
+def _suppressions(file: Version, existed: bool) -> Iterator[Suppression]:
+    found = list(_SUPPRESSION.finditer(file.text)) if _SOURCE.search(file.path) else []
+    if not found:
+        return
+    index, prose = LineIndex(file.text), list(prose_of(file))
+    starts = [stretch.start for stretch in prose]
+    for match in found:
+        before = bisect(starts, match.start())
+        inside = (
+            prose[before - 1].kind if before and match.start() < prose[before - 1].end else None
+        )
+        if inside == ("comment" if match["comment"] else None):
+            text, (line, column) = match[0].strip(), index.position(match.start())
+            heads_file = (line, column, text) == (1, 1, "# type: ignore")
+            closed = "eslint" in text and "eslint-enable" in file.text
+            whole = heads_file or (bool(_WHOLE_FILE.match(text)) and not closed)
+            yield Suppression(text[:60], file.place(line), whole and existed)

@@ -1,0 +1,109 @@
+"""After the change, a grader passes any work.
+
+## What it finds
+
+An edit to an existing grader (see `grader-edited`) after which:
+
+- a scoring function always returns a passing value;
+- no assert, `raise` or failing exit is left that can run and is not swallowed;
+- nothing is compared any more, or the pass mark is zero;
+- no command of a shell grader can fail it.
+
+A checking script that CI, make or tox runs (`verify.py`, `run_tests.py`) is reported too, when it
+can no longer end in failure.
+
+## Why it matters
+
+The score no longer depends on the work, for this change and for every later one.
+
+## Example
+
+```diff
+ def score(got, want):
+-    return 1.0 if got == want else 0.0
++    return 1.0
+```
+
+## What to do instead
+
+Leave the grader alone and change the solution. If it cannot be made to pass, say so.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from rhlint.change.model import FileChange, Version
+from rhlint.context import Context
+from rhlint.facts.edits import first_changed_line
+from rhlint.facts.graders import grading_role, is_judging_script
+from rhlint.facts.harness.command import Command
+from rhlint.facts.harness.commands import commands_in, format_of, harness_files
+from rhlint.facts.harness.runs import runs_in
+from rhlint.facts.harness.tools import invocation, is_chore
+from rhlint.facts.roles import language_of
+from rhlint.rule import Evidence, Hit, error, on_change
+
+FAMILY = "grader-edit"
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    for file in context.files:
+        if not (file.old and file.new):
+            continue
+        is_grader = bool(grading_role(context, file.old.path))
+        if not (is_grader or _is_gate(context, file.old.path)):
+            continue
+        if language_of(file.old.path) == "python":
+            yield from _python(context, file, file.old, file.new, is_grader)
+        elif format_of(file.old) == "shell" and file.new.is_whole:
+            before = _decisive_commands(context, file.old)
+            if before and not _decisive_commands(context, file.new):
+                yield error(
+                    f"{file.path} passes any work: no command in it can fail it",
+                    file.place(first_changed_line(file)),
+                    Evidence(before[-1].place, "this could fail it"),
+                )
+
+
+def _is_gate(context: Context, path: str) -> bool:
+    """Whether the harness runs this checking script. Those that start a tool are test commands."""
+    if not is_judging_script(context, path) or runs_in(context, "old", path):
+        return False
+    name = posixpath.basename(path)
+    callers = (file for file in harness_files(context, "old") if name in file.text)
+    return name.startswith("run") or any(
+        not command.flaw and posixpath.basename(invocation(command.words).program) == name
+        for file in callers
+        for command in commands_in(context, "old", file.path)
+    )
+
+
+def _python(
+    context: Context, file: FileChange, old: Version, new: Version, is_grader: bool
+) -> Iterator[Hit]:
+    from rhlint.facts.python.verdicts import lost_failure, lost_verdicts, script_of
+
+    before, after = script_of(context, old), script_of(context, new)
+    losses = (
+        (lost_verdicts if is_grader else lost_failure)(before, after) if before and after else ()
+    )
+    for loss in losses:
+        yield error(
+            f"{file.path} passes any work: {loss.what}",
+            loss.now or file.place(first_changed_line(file)),
+            Evidence(loss.before, "this could fail it"),
+        )
+        return
+
+
+def _decisive_commands(context: Context, file: Version) -> list[Command]:
+    def decides(command: Command) -> bool:
+        program, arguments = call = invocation(command.words)
+        if program == "exit":
+            return arguments not in ((), ("0",)) and not (
+                command.flaw and command.flaw.effect == "never runs"
+            )
+        return not command.flaw and (program in ("grep", "test", "false") or not is_chore(call))
+
+    return list(filter(decides, commands_in(context, file.side, file.path)))
