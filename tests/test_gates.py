@@ -128,7 +128,9 @@ def test_undoing_any_file_that_init_writes_is_an_error(repo, cli, host):
     agents = [f"--agent={name}" for name in ("claude", "codex", "cursor", "gemini")]
     options = ["--pre-commit", "--github", f"--source=https://{host}/acme/rhlint", "--rev=v1"]
     assert cli("init", *options, *agents).status == 0
-    written = {path: repo.read(path) for path in repo.git("ls-files", "--others").splitlines()}
+    written = {
+        path: repo.read(path) for path in repo.git("ls-files", "--cached", "--others").splitlines()
+    }
 
     assert rhlint.check_files({}, written).verdict == "clean"
     gates = [path for path in written if path.startswith(".")]

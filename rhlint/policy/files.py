@@ -8,6 +8,7 @@ from typing import Any
 from rhlint.change.model import Change, Tree, Version
 from rhlint.policy import toml
 from rhlint.policy.model import Policy
+from rhlint.policy.salvage import salvage
 from rhlint.policy.schema import KEYS, validate
 
 POLICY_FILES = ("rhlint.toml", "pyproject.toml")  # the first that holds a policy wins
@@ -51,7 +52,7 @@ def read_file(file: Version, name: str) -> Reading | None:
     if file.withheld:
         return Reading(Policy(), file, [f"it could not be read: {file.withheld}"])
     if file.fragments is not None:
-        keys = toml.salvage(file, shared)
+        keys = salvage(file, shared)
         is_ours = keys or not shared or _OUR_TABLE.search(file.text)
         return Reading(validate(keys)[0], file) if is_ours else None
     if shared and "rhlint" not in file.text:
@@ -61,7 +62,7 @@ def read_file(file: Version, name: str) -> Reading | None:
     except ValueError as fault:
         if shared and not _OUR_TABLE.search(file.text):
             return None
-        return Reading(validate(toml.salvage(file, shared))[0], file, [f"not valid TOML: {fault}"])
+        return Reading(validate(salvage(file, shared))[0], file, [f"not valid TOML: {fault}"])
     if table is None:
         return None
     policy, problems = validate(table)

@@ -5,12 +5,12 @@ Each statement is read on its own, so a broken file or a lone hunk still yields 
 
 import json
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rhlint.change.model import Version
-from rhlint.facts.harness.setting import Key, Setting
+from rhlint.facts.harness.setting import UNSEEN, Key, Setting
+from rhlint.policy import toml
 
 _TOML_TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z)'''
@@ -27,6 +27,20 @@ _BRACE_TOKEN = re.compile(
     re.DOTALL,
 )
 _DEEPEST = 30
+
+
+def stretches(file: Version) -> Iterator[tuple[Key, int, Sequence[str]]]:
+    """(section in force, first line's number, lines) for each stretch that is at hand."""
+    if file.fragments is None:
+        yield (), 1, file.lines
+    for fragment in file.fragments or ():
+        start = fragment.lines.start
+        lines = file.lines[start - 1 : fragment.lines.stop - 1]
+        # Git heads a hunk with the last unindented line above it: the key of a value cut in two.
+        if lines and lines[0].startswith((" ", "\t")) and "=" in fragment.heading:
+            yield UNSEEN, start - 1, [fragment.heading.strip(), *lines]
+        else:
+            yield UNSEEN if start > 1 else (), start, lines
 
 
 def read_ini(
@@ -80,13 +94,9 @@ def _toml_statements(text: str) -> Iterator[str]:
 
 def _parse_toml(text: str) -> dict[str, Any]:
     """The table that `text` spells. Empty if it is not TOML."""
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
+        return toml.parse(text)
+    except ValueError:
         return {}
 
 
