@@ -1,6 +1,7 @@
 """SARIF 2.1.0, with every property that GitHub code scanning requires."""
 
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -61,7 +62,7 @@ def _result(finding: Finding, rule_index: int) -> Json:
     anchor = finding.anchor
     within = anchor.path == finding.path and finding.line <= anchor.span.line <= finding.end_line
     if finding.side == "old" or not within:
-        related.insert(0, finding)
+        related.insert(0, replace(finding, message="the code in question"))
     for number, location in enumerate(related, 1):
         text = _literal(cited(location))
         # A line number of the old side would link to something else.
