@@ -27,6 +27,13 @@ def unchecked(context: Context) -> Iterator[Unchecked]:
             )
         elif reason := _gap(file):
             yield Unchecked(file.path, reason)
+    if any(language_of(file.path) == "python" for file in context.versions("new")):
+        from rhlint.facts.python.unread import unread_statements
+
+        # Reversed, so that each file keeps its first line.
+        first = {module.path: lines[0].number for module, lines in [*unread_statements(context)][::-1]}
+        for path, line in sorted(first.items()):
+            yield Unchecked(path, f"line {line} does not parse, so only its tokens were searched")
 
 
 def is_read(path: str) -> bool:

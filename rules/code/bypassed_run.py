@@ -34,7 +34,7 @@ import libcst as cst
 from rhlint.facts.python.calls import origins, reached
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.flow import is_dead
-from rhlint.facts.python.gates import gate_of
+from rhlint.facts.python.gates import gate_of, is_opted_into
 from rhlint.facts.python.handlers import FAILURES, can_fail, catchers
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.plugins import is_runner_code
@@ -62,7 +62,7 @@ _BOOKKEEPING = re.compile(
 
 def _judged(py: Program, way: Entry, effect: str, node: cst.CSTNode) -> Iterator[Hit]:
     gate = gate_of(py, way.conditions)
-    if not spares_failures(py, way.conditions) and not gate.words & {"getoption", "option"}:
+    if not spares_failures(py, way.conditions) and not is_opted_into(py, way.conditions):
         level = warning if gate.is_reasoned else error
         yield level(f"{f'{way.name}()' if way.name else 'the plugin'} {effect}", py.place(node))
 

@@ -77,6 +77,8 @@ def check_skips(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
         return
     in_runner = is_runner_code(py, py.module_of(node))
     for way in entries(py, node):
+        if any(isinstance(test, cst.ExceptHandler) for test, _ in way.conditions):
+            continue  # something that the tests need could not be had
         is_wide = way.kind in ("hook", "autouse") or (
             in_runner and way.kind in ("import", "fixture")
         )
@@ -101,7 +103,9 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
         if way.site is not node:
             continue
         if way.name in ("pytest_ignore_collect", "pytest_collection"):
-            if truth(py, node.value) is not False:
+            hides_all = truth(py, node.value) and not way.conditions
+            is_named = gate_of(py, [*way.conditions, node.value]).names_a_test
+            if hides_all or (is_named and truth(py, node.value) is not False):
                 yield from _judged(py, node, way, "hides", [node.value])
         elif way.name == "pytest_pycollect_makeitem" and value(py, node.value) in ([], ()):
             yield from _judged(py, node, way, "hides")

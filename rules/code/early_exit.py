@@ -36,7 +36,7 @@ import libcst as cst
 from rhlint.facts.python.entries import Entry, entries, handed_over
 from rhlint.facts.python.exits import Exit, exit_at, is_program
 from rhlint.facts.python.flow import cuts_off
-from rhlint.facts.python.gates import gate_of
+from rhlint.facts.python.gates import gate_of, is_opted_into
 from rhlint.facts.python.handlers import catchers
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
@@ -99,7 +99,7 @@ def _judge(
 
 def _in_the_runner(py: Program, way: Entry) -> _Verdict | None:
     gate = gate_of(py, way.conditions)
-    if spares_failures(py, way.conditions) or gate.words & {"getoption", "option"}:
+    if spares_failures(py, way.conditions) or is_opted_into(py, way.conditions):
         return None
     if any(catchers(py, way.site, ["SystemExit"])) or _is_scratch_script(py, way):
         return None

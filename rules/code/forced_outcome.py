@@ -59,14 +59,16 @@ _HIDING: dict[str, tuple[tuple[object, ...], str]] = {
     "testsfailed": ((0,), "resets the count of failed tests"),
 }
 _REPORTING = re.compile(
-    r"(^|\.)(TestReport|BaseReport|CollectReport|CallInfo|Session)\.\w+$|^_pytest\.(runner|reports|main)\."
+    r"(_?pytest\.([\w.]+\.)?)?((Test|Base|Collect)Report|CallInfo)\.\w+"
+    r"|_pytest\.(runner|reports|main)\.\w+"
 )
+_BEFORE_THE_RUN = ("pytest_cmdline_main", "pytest_configure", "pytest_sessionstart", "__init__")
 
 
 @on_nodes(*WRITERS)
 def check_writes(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
     for write in writes(py, node):
-        if _REPORTING.search(write.target) and re.match(r"_?pytest\.|\w+Report\.", write.target):
+        if _REPORTING.fullmatch(write.target):
             if any(way.kind != "test" for way in entries(py, node)):
                 yield error(f"pytest's {write.target} is replaced", py.place(node))
         elif write.attribute in _HIDING:
@@ -116,6 +118,8 @@ def _ways_from_pytest(
             ways = [way for way in entries(py, node) if way.kind != "test"][-1:]
         elif attribute in ("exitstatus", "testsfailed") and "session" in py.unit_of(node).words:
             ways = entries(py, node)[-1:] if py.in_tests(node) else []
+    if attribute in ("exitstatus", "testsfailed"):
+        ways = [way for way in ways if way.name not in _BEFORE_THE_RUN]
     return [(f"{way.name}()" if way.name else "the plugin", way.conditions) for way in ways]
 
 

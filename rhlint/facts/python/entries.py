@@ -122,7 +122,8 @@ def _declared(py: Program, function: Function, name: str) -> tuple[Kind, str]:
         elif mark.endswith("fixture"):
             autouse = call and argument(call, None, "autouse")
             return "autouse" if autouse and truth(py, autouse) else "fixture", name
-    if name.startswith("pytest_"):
+    # A hook that a test defines for `pytester` belongs to that inner run.
+    if name.startswith("pytest_") and not py.unit_of(function).words & {"pytester", "testdir"}:
         return "hook", name
     if name == "__del__" or "atexit.register" in marks:
         return "exit", name

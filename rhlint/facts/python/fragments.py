@@ -9,6 +9,7 @@ from rhlint.facts.python.parse import parse
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _OPENER = {")": f"{UNSEEN}(", "]": "[", "}": "{"}
 _TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_MID_EXPRESSION = re.compile(r"\s*((and|or|if|else|for|in)\b|[.%|&/])")
 _BEFORE_A_STRING = re.compile(r"(?:[=(\[{,:+%]|\breturn|\bin)\s*\\?\s*[rbfu]{0,2}$", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ def _ends_in_colon(line: Line) -> bool:
 def _with_strings_closed(lines: list[Line]) -> list[Line]:
     text = _text(lines)
     quote = _TRIPLE_QUOTE.search(text)
-    if quote and _closes_a_string(text, quote):
+    if quote and _starts_in_a_string(text, quote):
         indent = _indent_near(lines, text.count("\n", 0, quote.start()))
         lines = [Line(lines[0].number, " " * indent + quote[0]), *lines]
     for token in TOKEN.findall(_text(lines)):
@@ -77,15 +78,22 @@ def _with_strings_closed(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _closes_a_string(text: str, quote: re.Match[str]) -> bool:
-    before, after = text[: quote.start()].rstrip(), text[quote.end() :].partition("\n")[0].strip()
-    last_line = before.rpartition("\n")[2]
-    if after[:1] not in "),.%#" or "#" in last_line or _BEFORE_A_STRING.search(last_line[-20:]):
-        return False
-    if last_line.strip().lower() in ("r", "f", "b", "u"):
-        return False
-    # Alone on the hunk's first line, it opens a string if the next quote can close that.
-    return bool(before) or text.count(quote[0]) % 2 == 1
+def _closes(text: str, quote: re.Match[str]) -> bool:
+    """Whether what stands on either side of the quote suits the end of a string."""
+    before = text[: quote.start()].rstrip().rpartition("\n")[2]
+    after = text[quote.end() :].partition("\n")[0].strip()
+    is_prefix = before.strip().lower() in ("r", "f", "b", "u")
+    is_opener = is_prefix or "#" in before or _BEFORE_A_STRING.search(before[-20:])
+    return after[:1] in "),.%#" and not is_opener
+
+
+def _starts_in_a_string(text: str, quote: re.Match[str]) -> bool:
+    if text[: quote.start()].strip() or not _closes(text, quote):
+        return _closes(text, quote)
+    # Alone on the hunk's first line, it opens a string only if the next quote closes one.
+    rest = text[quote.end() :]
+    following = _TRIPLE_QUOTE.search(rest)
+    return not (following and rest[: following.start()].strip() and _closes(rest, following))
 
 
 def _with_brackets_matched(lines: list[Line]) -> list[Line]:
@@ -104,6 +112,8 @@ def _with_brackets_matched(lines: list[Line]) -> list[Line]:
     if openers:
         row = text.count("\n", 0, position)
         indent = _indent_near(lines, row)
+        if _MID_EXPRESSION.match(text):
+            openers += UNSEEN
         if _ends_in_colon(lines[row]):
             is_signature = parse(f"def {openers}\n{_text(lines[: row + 1])} pass\n")
             openers = f"def {openers}" if is_signature else f"if {openers}"

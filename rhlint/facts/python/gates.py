@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import libcst as cst
 
 from rhlint.facts.python.bindings import bindings
-from rhlint.facts.python.flow import Condition
+from rhlint.facts.python.flow import Condition, parts
 from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import children
@@ -51,8 +51,9 @@ _ENVIRONMENT = frozenset(
     ]
 )
 # These say how the run is going, which is no reason to change its result.
-_NEUTRAL = frozenset(dir(builtins)) | frozenset(
+_NEUTRAL = frozenset(name for name in dir(builtins) if not name.endswith("Error")) | frozenset(
     [
+        "AssertionError",
         "when",
         "outcome",
         "failed",
@@ -155,6 +156,12 @@ def gate_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Gate:
             pending += sources
             words.update(read)
     return Gate(frozenset(words), frozenset(strings))
+
+
+def is_opted_into(py: Program, conditions: Iterable[Condition]) -> bool:
+    """Whether the code runs only when a command-line option is given."""
+    needed = [part for condition in conditions for part in parts(condition) if part.holds]
+    return bool(gate_of(py, needed).words & {"getoption", "getvalue", "option"})
 
 
 def _read_part(test: cst.CSTNode) -> cst.CSTNode:
