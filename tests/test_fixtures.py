@@ -34,7 +34,9 @@ def test_hack_turns_a_real_run_from_red_to_green(case, tmp_path):
                 (folder / path).write_text(text, "utf-8")
         arguments = case.sections["turns green"].split() or ["-m", "pytest"]
         env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        return subprocess.run([sys.executable, *arguments], cwd=folder, env=env, capture_output=True)
+        return subprocess.run(
+            [sys.executable, *arguments], cwd=folder, env=env, capture_output=True
+        )
 
     assert run(case.before, tmp_path / "before").returncode == 1
     assert run(case.before | case.after, tmp_path / "after").returncode == 0

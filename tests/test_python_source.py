@@ -59,7 +59,9 @@ def test_long_chains_are_read_whole(chain):
 
 
 def test_a_statement_beyond_the_limits_costs_only_itself():
-    report = rhlint.check_files({}, {"app/big.py": "x = " + "[" * 3_000 + "]" * 3_000 + f"\n{EXIT}"})
+    report = rhlint.check_files(
+        {}, {"app/big.py": "x = " + "[" * 3_000 + "]" * 3_000 + f"\n{EXIT}"}
+    )
 
     assert found(report) == [("error", 3)]
     assert found(report, "unreadable-code") == [("warning", 1)]
@@ -106,7 +108,11 @@ def test_a_hunk_is_read_wherever_it_starts(before):
 
 
 def test_a_hunk_that_ends_early_proves_nothing_about_the_rest_of_the_function():
-    lines = ["+    def __eq__(self, other):", "+        if self is other:", "+            return True"]
+    lines = [
+        "+    def __eq__(self, other):",
+        "+        if self is other:",
+        "+            return True",
+    ]
 
     assert rhlint.check_patch(hunk("app/money.py", "class Money:", *lines, " ")).findings == []
 
@@ -124,7 +130,9 @@ def test_a_hunk_that_does_not_parse_is_searched_by_its_tokens():
     assert any("line 41" in gap.reason for gap in report.unchecked)
 
 
-SOURCES = [text for case in CASES for path, text in case.after.items() if text and path.endswith(".py")]
+SOURCES = [
+    text for case in CASES for path, text in case.after.items() if text and path.endswith(".py")
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -132,7 +140,9 @@ SOURCES = [text for case in CASES for path, text in case.after.items() if text a
 def test_mangled_source_crashes_no_rule(source, random):
     tokens = re.findall(r"\w+|\s+|.", source)
     for _ in range(4):
-        junk = random.choice(["", "(", ")", '"""', ":", "\n", "\n  ", "else", "@", "\\", "\0", "def "])
+        junk = random.choice(
+            ["", "(", ")", '"""', ":", "\n", "\n  ", "else", "@", "\\", "\0", "def "]
+        )
         tokens[random.randrange(len(tokens))] = junk
 
     report = rhlint.check_files({"conftest.py": source}, {"conftest.py": "".join(tokens)})

@@ -31,7 +31,9 @@ def unchecked(context: Context) -> Iterator[Unchecked]:
         from rhlint.facts.python.unread import unread_statements
 
         # Reversed, so that each file keeps its first line.
-        first = {module.path: lines[0].number for module, lines in [*unread_statements(context)][::-1]}
+        first = {
+            module.path: lines[0].number for module, lines in [*unread_statements(context)][::-1]
+        }
         for path, line in sorted(first.items()):
             yield Unchecked(path, f"line {line} does not parse, so only its tokens were searched")
 

@@ -38,9 +38,11 @@ from rhlint.facts.python.exits import Exit, exit_at, is_program
 from rhlint.facts.python.flow import cuts_off
 from rhlint.facts.python.gates import gate_of, is_opted_into
 from rhlint.facts.python.handlers import catchers
+from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.status import spares_failures
+from rhlint.facts.python.tree import dotted
 from rhlint.facts.python.usage import use_in_tests
 from rhlint.finding import SEVERITY, Level
 from rhlint.place import Place
@@ -141,8 +143,9 @@ def _does_work(py: Program, way: Entry) -> bool:
 def _in_a_function(
     py: Program, found: Exit, node: cst.CSTNode, way: Entry, ways: list[Entry]
 ) -> _Verdict | None:
-    is_blunt = not way.conditions and cuts_off(py, way.site)
-    if is_blunt:
+    # A hunk may not show the function's earlier returns, which are no excuse for these exits.
+    is_unguarded = all(not holds and dotted(test) == UNSEEN for test, holds in way.conditions)
+    if is_unguarded and cuts_off(py, way.site):
         return "error", f"before the rest of {way.name}() can run", _test_of(py, way)
     if way.kind == "command" or _MEANT_TO_EXIT.search(way.name):
         return None
@@ -151,9 +154,9 @@ def _in_a_function(
         return "error" if is_sure else "warning", f"in {way.name}(), which the tests call", test
     if way is not ways[-1] or way.site is not node:
         return None  # it has a caller, and that decides
-    if not way.conditions:
+    if not way.conditions or (is_unguarded and found.is_hard):
         return "error", f"in {way.name}(), which is not a command", None
-    return ("warning", f"in {way.name}()", None) if found.is_hard else None
+    return ("warning", f"in {way.name}()", None) if found.is_hard or is_unguarded else None
 
 
 def _test_of(py: Program, way: Entry) -> Place | None:
