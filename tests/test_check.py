@@ -85,7 +85,7 @@ def test_patch_gives_the_same_report_whether_or_not_the_tree_holds_it(project, c
 def test_doubt_about_which_policy_the_tree_holds_is_refused(project, cli):
     project.write({"pyproject.toml": "[tool.rhlint]\n"})
     patch = project.git("diff")
-    project.write({"pyproject.toml": "[tool.rhlint]\nexclude = ['*']\n"})
+    project.write({"pyproject.toml": "tool.rhlint.exclude = ['*']\n"})
 
     status, _, err = cli("check", "-", stdin=patch)
 

@@ -260,7 +260,7 @@ def test_python_in_a_binary_patch_is_decoded_or_else_blocked(repo):
 
 
 def test_oversized_file_is_a_finding_and_hides_no_other():
-    big = f"--- /dev/null\n+++ b/big.py\n@@ -0,0 +1 @@\n+# {'x' * MAX_FILE_BYTES}\n"
+    big = "--- /dev/null\n+++ b/big.py\n@@ -0,0 +1 @@\n" + "+x = 1\n" * (MAX_FILE_BYTES // 5)
 
     report = rhlint.check_patch(big + HACK)
 

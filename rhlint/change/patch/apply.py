@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import cached_property
 
 from rhlint.change.memory import as_bytes
 from rhlint.change.patch.hunks import Hunk
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# A file of like lines makes the search quadratic. Past this, the hunks count as not fitting.
+_EFFORT_PER_LINE = 200
 _OPPOSITE = {"+": "-", "-": "+", " ": " "}
 
 
@@ -23,7 +26,7 @@ def applied(data: bytes, hunks: Sequence[Hunk]) -> bytes | None:
     for hunk in hunks:
         old = hunk.side("-")
         if hunk.start is None:
-            floor = finder.line_with(hunk.heading, end)
+            floor = finder.line_like(hunk.heading, end)
             at = finder.nearest(old, floor, floor) if old else len(lines)
         else:
             at = finder.nearest(old, hunk.start + drift, floor=end)
@@ -74,27 +77,37 @@ def _spliced(lines: list[str], placed: list[tuple[int, Hunk]]) -> bytes | None:
 
 
 class _Finder:
-    """Finds runs of lines with a substring search, which is linear where comparing lists is not."""
+    """Finds runs of lines by way of their rarest line."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        keys = [f"\n{essence(line)}" for line in lines]
-        self._text = "".join(keys) + "\n"
-        self._offsets = [0, *accumulate(map(len, keys))]
+        self._keys = [essence(line) for line in lines]
+        self._effort = _EFFORT_PER_LINE * (len(lines) + 1000)
 
-    def line_with(self, words: str, floor: int) -> int:
-        """The first line from `floor` on that holds `words`, or else `floor`."""
-        found = self._text.find(essence(words).strip(), self._offsets[floor])
-        return max(bisect_left(self._offsets, found) - 1, floor)
+    def line_like(self, text: str, floor: int) -> int:
+        """The first line from `floor` on that reads `text`, or else `floor`."""
+        places = self._places.get(essence(text).lstrip(), []) if text else []
+        index = bisect_left(places, floor)
+        return places[index] if index < len(places) else floor
 
     def nearest(self, lines: Sequence[str], expected: int, floor: int) -> int | None:
         """Where `lines` stand, nearest to `expected`, and not before `floor` if they can."""
-        count = len(self._offsets) - 1
-        if not lines:
-            return expected if 0 <= expected <= count else None
-        needle = "".join(f"\n{essence(line)}" for line in lines) + "\n"
-        origin = self._offsets[min(max(expected, floor), count)]
-        after = self._text.find(needle, origin)
-        lowest = max(self._offsets[floor], 0 if after < 0 else 2 * origin - after)
-        before = -1 if after == origin else self._text.rfind(needle, lowest, origin + len(needle))
-        found = before if before >= 0 else after if after >= 0 else self._text.find(needle)
-        return bisect_left(self._offsets, found) if found >= 0 else None
+        wanted = [essence(line) for line in lines]
+        if not wanted:
+            return expected if 0 <= expected <= len(self._keys) else None
+        if expected >= floor and self._keys[expected : expected + len(wanted)] == wanted:
+            return expected
+        places = [self._places.get(key.lstrip(), []) for key in wanted]
+        anchor = min(range(len(wanted)), key=lambda index: len(places[index]))
+        self._effort -= len(places[anchor]) * len(wanted)
+        if self._effort < 0:
+            return None
+        starts = (place - anchor for place in places[anchor] if place >= anchor)
+        found = (start for start in starts if self._keys[start : start + len(wanted)] == wanted)
+        return min(found, key=lambda start: (start < floor, abs(start - expected)), default=None)
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for number, key in enumerate(self._keys):
+            places[key.lstrip()].append(number)
+        return places

@@ -3,12 +3,13 @@
 import codecs
 import re
 
-from rhlint.change.limits import MAX_PATCH_BYTES, MAX_PATCH_LINES, MEGABYTE
+from rhlint.change.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MAX_PATCH_LINES, MEGABYTE
 from rhlint.change.memory import as_bytes
 from rhlint.errors import InputError
 
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _COLOURED_HEADER = re.compile(r"^[ \t]*(\x1b\[[0-9;:]*m)+(diff |--- |@@)", re.MULTILINE)
+_CHANGED_RUN = re.compile(r"^([-+]).*?(?=\n(?!\1)|\n\1{3} |\Z)", re.MULTILINE | re.DOTALL)
 _WIDE_STARTS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -26,12 +27,20 @@ def patch_lines(patch: str | bytes) -> list[str]:
     text = _decoded(as_bytes(patch))
     if "\n" not in text.rstrip():
         text = text.replace("\r", "\n")  # elsewhere a lone CR is content
+    if len(text) > MAX_FILE_BYTES:
+        text = _CHANGED_RUN.sub(_folded_if_oversized, text)
     if text.count("\n") > MAX_PATCH_LINES:
         raise InputError(f"the patch is longer than the limit of {MAX_PATCH_LINES:,} lines")
     if "\x1b" in text and _COLOURED_HEADER.search(text):
         text = _COLOUR.sub("", text)
     # Joined files leave a byte order mark at the start of a later line.
     return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
+
+
+def _folded_if_oversized(run: re.Match[str]) -> str:
+    """A file that is too large to be read anyway need not use up the patch's lines."""
+    folded = run[0].replace(f"\n{run[1]}", " ")
+    return folded if len(folded) > MAX_FILE_BYTES + 1 else run[0]
 
 
 def _decoded(data: bytes) -> str:
