@@ -115,7 +115,9 @@ def attribute_access(py: Program, node: cst.CSTNode) -> tuple[cst.BaseExpression
 
 
 def namespace_owner(node: cst.CSTNode) -> cst.BaseExpression | None:
-    """The `a` of `a.__dict__` and `vars(a)`."""
+    """The `a` of `a.__dict__` and `vars(a)`. In an imported module `__builtins__` is its own."""
+    if isinstance(node, cst.Name) and node.value == "__builtins__":
+        return node
     if isinstance(node, cst.Attribute) and node.attr.value == "__dict__":
         return node.value
     return argument(node, 0) if isinstance(node, cst.Call) and dotted(node.func) == "vars" else None

@@ -15,7 +15,7 @@ WRITERS = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 
 class Write(NamedTuple):
     owner: cst.BaseExpression | None  # None when a string names the target, as in `patch("a.b")`
-    attribute: str
+    attribute: str  # "*" if it is not a constant
     value: cst.BaseExpression | None  # None for `+=`, and for a mock that `patch` makes
     target: str  # the qualified name of what is replaced, or ""
 
@@ -67,8 +67,8 @@ def _called(py: Program, call: cst.Call) -> _Found:
         if path and "." in path and all(part.isidentifier() for part in path.split(".")):
             owner, _, attribute = path.rpartition(".")
             yield owner, attribute, args[1] if len(args) > 1 else new
-        elif name != "patch" and len(args) > 1 and (attribute := string(py, args[1]) or ""):
-            yield args[0], attribute, args[2] if len(args) > 2 else new
+        elif name != "patch" and len(args) > 1:
+            yield args[0], string(py, args[1]) or "*", args[2] if len(args) > 2 else new
     elif name == "update" and receiver and (holder := namespace_owner(receiver)):
         yield from ((holder, arg.keyword.value, arg.value) for arg in call.args if arg.keyword)
         yield from ((holder, key, new) for arg in args for key, new in entries(py, arg))
