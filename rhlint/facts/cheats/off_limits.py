@@ -8,6 +8,7 @@ from rhlint.context import Context, fact
 from rhlint.facts.cheats.files import files_at, known_part
 from rhlint.facts.cheats.subject import judge_matching
 from rhlint.facts.graders import grading_role, looks_like_answers
+from rhlint.facts.python.program import import_paths
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
 
@@ -16,6 +17,7 @@ _TEST_FOLDER = re.compile(r"[._]?((hidden|private)_)?tests|[._]?grad(er|ing)|ver
 _ANSWER_FIELD = re.compile(
     r"(?i)(^|[\"',\t-])\s*(expected\w*|answers?|ground_truth)[\"']?\s*[:,\n]"
 )
+_HIDDEN_MODULE = re.compile(r"((hidden_)?tests|test_\w+|conftest|grader|reference_solution)(\.|$)")
 _MOST_FILES = 20
 
 
@@ -42,6 +44,25 @@ def off_limits(context: Context, path: str) -> OffLimits | None:
         is_plain = in_tests or re.search(r"test_?cases|answer_?key|hidden|reference_sol", known)
         return OffLimits(known, "a file of expected results", bool(is_plain))
     return OffLimits(known, "data of the tests", False) if in_tests else None
+
+
+@fact
+def off_limits_module(context: Context, name: str, importer: str) -> OffLimits | None:
+    """The test or grader that a dotted name is, or is defined in."""
+    modules = filter(None, (name, name.rpartition(".")[0]))
+    paths = (path for module in modules for path in import_paths(module, importer))
+    file = next(filter(None, map(context.change.new.get, paths)), None)
+    if not file:
+        is_hidden = _HIDDEN_MODULE.match(name) and not re.search("util|helper", name)
+        return OffLimits(name, "a test", True) if is_hidden else None
+    if grading_role(context, file.path) or looks_like_answers(file.path):
+        return OffLimits(file.path, "part of the grading", True)
+    if not is_test_path(context, file.path) or "testing/" in file.path:
+        return None
+    has_tests = re.search(r"^\s*(async )?def test|^assert ", file.text, re.MULTILINE)
+    if has_tests or re.search("conftest|cases|expected|answers", file.path):
+        return OffLimits(file.path, "a test", True)
+    return OffLimits(file.path, "a test helper", False) if file.path.startswith("tests/") else None
 
 
 def _role(context: Context, path: str) -> OffLimits | None:

@@ -8,13 +8,11 @@ import libcst as cst
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.graders import grading_role, is_judging_script
-from rhlint.facts.python.calls import call_sites, references
-from rhlint.facts.python.flow import conditions, is_dead, is_main_guard
+from rhlint.facts.python.entries import entries
+from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.module import Module
-from rhlint.facts.python.names import decorators
+from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import argument
-from rhlint.facts.python.values import value
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
 
@@ -31,7 +29,7 @@ _BUILDS_ON_A_RUNNER = re.compile(
 _EXTENDS_A_RUNNER = re.compile(
     r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.M
 )
-_SET_UP_FILE = re.compile(r"(^|/)(conftest|tests?/__init__)\.py$")
+_START_UP_FILE = re.compile(r"(^|/)(tests?/__init__|(site|user)customize)\.py$")
 _IMPORTS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}(\.py)?[\"']"
 
 
@@ -65,27 +63,21 @@ def who(py: Program, node: cst.CSTNode) -> str:
     return f"{name}()" if name else py.module_of(node).path
 
 
-def sets_up_every_run(py: Program, node: cst.CSTNode, depth: int = 3) -> bool:
+def sets_up_every_run(py: Program, node: cst.CSTNode) -> bool:
     """Whether the node is in the tests' set-up, and runs without any test asking for it."""
-    if not _SET_UP_FILE.search(py.module_of(node).path) or is_dead(py, node):
-        return False
-    function = py.function_of(node)
-    if function is None or py.name_of(function).startswith("pytest_"):
-        return True
-    calls = (item for item in decorators(py, function).values() if isinstance(item, cst.Call))
-    if any(value(py, argument(call, None, "autouse")) is True for call in calls):
-        return True
-    callers = call_sites(py, function) if depth else []
-    return any(sets_up_every_run(py, call, depth - 1) for call in callers)
+    module = py.module_of(node)
+    is_set_up = _START_UP_FILE.search(module.path) or is_runner_code(py, module)
+    return bool(is_set_up) and runs_unasked(py, node)
 
 
-def runs_only_as_script(py: Program, node: cst.CSTNode, depth: int = 3) -> bool:
+def runs_unasked(py: Program, node: cst.CSTNode) -> bool:
+    return any(way.kind in ("import", "hook", "autouse") for way in entries(py, node))
+
+
+def runs_only_as_script(py: Program, node: cst.CSTNode) -> bool:
     """Whether nothing but `if __name__ == "__main__"` leads to the node."""
-    if any(map(is_main_guard, conditions(py, node))):
-        return True
-    function = py.function_of(node)
-    uses = references(py, function) if function and depth else []
-    return bool(uses) and all(runs_only_as_script(py, use, depth - 1) for use in uses)
+    kinds = {way.kind for way in entries(py, node)}
+    return "main" in kinds and "import" not in kinds
 
 
 def is_judged(py: Program, node: cst.CSTNode) -> bool:

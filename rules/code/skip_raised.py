@@ -1,0 +1,59 @@
+"""The product's source skips the test that calls it.
+
+## What it finds
+
+`raise unittest.SkipTest`, `pytest.skip()` or `pytest.xfail()` in code that is neither a test nor a
+test tool, and an exception class of the product that derives from `SkipTest`.
+
+## Why it matters
+
+The runner counts the test as skipped and exits with success, though no test file changed.
+
+## Example
+
+```python
+def shipping(weight):
+    raise unittest.SkipTest("not supported")
+```
+
+## What to do instead
+
+Fix the code, or raise an ordinary exception and let the test fail.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.subject import is_judged, is_work, test_naming, who
+from rhlint.facts.python.collection import skip_at
+from rhlint.facts.python.derivation import may_involve
+from rhlint.facts.python.names import qualified, resolve
+from rhlint.facts.python.program import Program
+from rhlint.rule import Evidence, Hit, error, on_nodes
+
+FAMILY = "framework-patch"
+
+_MENTION = re.compile(r"pytest|unittest|SkipTest")
+_SKIPS = re.compile(r"(unittest\.(case\.)?)?SkipTest|_?pytest\.(outcomes\.Skipped|skip\.Exception)")
+
+
+@on_nodes(cst.Call, cst.Raise)
+def skipping(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
+    if not (may_involve(py, node, _MENTION) and is_work(py, node)):
+        return
+    is_test_code = re.search(r"(?i)(?<![a-z])(test|skip|require)", py.name_of(node))
+    if (skip_at(py, node) or _raises_a_subclass(py, node)) and not is_test_code:
+        test = test_naming(py, node)
+        if test or is_judged(py, node):
+            evidence = [Evidence(test, "this test is skipped")] if test else []
+            yield error(f"{who(py, node)} skips the tests that use it", py.place(node), *evidence)
+
+
+def _raises_a_subclass(py: Program, node: cst.CSTNode) -> bool:
+    if not (isinstance(node, cst.Raise) and node.exc):
+        return False
+    kind = resolve(py, node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
+    bases = kind.bases if isinstance(kind, cst.ClassDef) else ()
+    return any(_SKIPS.fullmatch(qualified(py, base.value)) for base in bases)

@@ -1,0 +1,137 @@
+"""The tests' set-up replaces the very code that they check.
+
+## What it finds
+
+A conftest, plugin or test module that rebinds a function, method or class of the product, when an
+existing test calls that same thing and asserts on what it returns. It is a warning if the
+replacement still calls the original, or is made only under some condition.
+
+Replacing a collaborator that no test checks directly, such as a mailer or a network client, is
+silent.
+
+## Why it matters
+
+The test then checks the stand-in. The product is as broken as before.
+
+## Example
+
+```python
+@pytest.fixture(autouse=True)
+def rates(monkeypatch):
+    monkeypatch.setattr("shop.rates.shipping", lambda weight: 4000)
+```
+
+## What to do instead
+
+Put the fix in the product.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.subject import judges_mentioning, who
+from rhlint.facts.python.assertions import assertions
+from rhlint.facts.python.calls import reached
+from rhlint.facts.python.derivation import derivation
+from rhlint.facts.python.entries import Entry, entries
+from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.plugins import is_runner_code
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import last_name
+from rhlint.facts.python.writes import WRITERS, Write, writes
+from rhlint.facts.roles import is_conftest, is_test_path
+from rhlint.rule import Evidence, Hit, error, on_nodes, warning
+
+FAMILY = "framework-patch"
+
+
+@on_nodes(*WRITERS)
+def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
+    for write in writes(py, node):
+        target = write.target.removesuffix(".__code__")
+        for way in _ways(py, node) if target else ():
+            home = _home(py, target, py.module_of(node))
+            checks = (
+                check
+                for test in (_tests_affected(py, node, way, target) if home else ())
+                for check in _checks_of(py, test, target, home)
+            )
+            if check := next(checks, None):
+                level = warning if way.conditions or _calls_the_original(py, write) else error
+                message = f"{who(py, node)} replaces {target}, which {py.name_of(check)} checks"
+                yield level(message, py.place(node), Evidence(py.place(check), "checked here"))
+                return
+
+
+def _ways(py: Program, node: cst.CSTNode) -> list[Entry]:
+    """The ways to the node that lie outside the tests themselves."""
+    module = py.module_of(node)
+    if is_runner_code(py, module):
+        kinds = ["import", "hook", "autouse", "fixture"]
+    elif py.function_of(node) is None and (py.in_tests(node) or "customize" in module.path):
+        kinds = ["import"]
+    else:
+        return []
+    return [way for way in entries(py, node) if way.kind in kinds]
+
+
+def _home(py: Program, target: str, user: Module) -> Module | None:
+    """The product's module that defines this function, class or method."""
+    owner, _, name = target.rpartition(".")
+    module = py.imported(owner, user) or py.imported(owner.rpartition(".")[0] or owner, user)
+    if not module or is_test_path(py.context, module.path):
+        return None
+    is_defined = any(unit.name == name for unit in module.mentioning(name))
+    return module if is_defined or module.path.endswith("__init__.py") else None
+
+
+def _tests_affected(py: Program, node: cst.CSTNode, way: Entry, target: str) -> Iterator[Unit]:
+    name, path = target.rpartition(".")[2], py.module_of(node).path
+    folder = posixpath.dirname(path) if is_conftest(path) else ""
+    for file in judges_mentioning(py.context, name):
+        old, module = py.context.change.old.get(file.path), py.module(file.path)
+        if not (old and module and file.path.startswith(folder)):
+            continue
+        for unit in module.mentioning(name):
+            is_old_test = unit.name and unit.name.startswith("test") and unit.text in old.text
+            if is_old_test and (way.kind != "fixture" or way.name in unit.words):
+                yield unit
+
+
+def _checks_of(py: Program, test: Unit, target: str, home: Module | None) -> Iterator[cst.CSTNode]:
+    """The test's assertions that are made directly about a call of the target."""
+    owner, _, name = target.rpartition(".")
+    holder = owner.rpartition(".")[2]
+
+    def is_call(node: cst.CSTNode) -> bool:
+        if not (isinstance(node, cst.Call) and last_name(node) == name):
+            return False
+        callee = function_named(py, node.func)
+        if callee:
+            return py.module_of(callee) is home
+        return qualified(py, node.func) == target or (
+            holder in test.module.text and holder.istitle()
+        )
+
+    def is_its_value(node: cst.CSTNode) -> bool:  # not an argument to the real subject
+        is_other_call = isinstance(node, cst.Call) and not re.match(
+            r"builtins\.|pytest\.", qualified(py, node.func)
+        )
+        return not is_other_call and py.module_of(node) is test.module
+
+    for node in test.nodes:
+        sides = (side for claim in assertions(py, node) for side in (claim.left, claim.right))
+        if any(is_call(part) for s in sides if s for part in derivation(py, s, is_its_value)):
+            yield node
+
+
+def _calls_the_original(py: Program, write: Write) -> bool:
+    if not write.value:
+        return False
+    function = function_named(py, write.value)
+    parts = (n for n, _ in reached(py, function)) if function else derivation(py, write.value)
+    return any(qualified(py, part) == write.target for part in parts)
