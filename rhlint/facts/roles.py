@@ -3,7 +3,8 @@
 import posixpath
 import re
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
+from rhlint.facts.harness.pytest_config import pytest_config
 
 _LANGUAGES = {".py": "python", ".pyw": "python", ".ipynb": "python"}
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|\w+[_-]tests|unit_?tests?)/")
@@ -19,8 +20,48 @@ def is_conftest(path: str) -> bool:
     return posixpath.basename(path) == "conftest.py"
 
 
+@fact
 def is_test_path(context: Context, path: str) -> bool:
     """Whether the file belongs to the tests: a test module, or its helpers or data."""
-    return bool(
-        _TEST_FILE.search(path) or _TEST_FOLDER.search(path) or context.policy.tests.matches(path)
+    if _TEST_FILE.search(path) or context.policy.tests.matches(path):
+        return True
+    folders = (path[: found.end()] for found in re.finditer("/", path))
+    return any(_is_test_folder(context, folder) for folder in folders) or _is_named_a_test(
+        context, path
     )
+
+
+def _is_named_a_test(context: Context, path: str) -> bool:
+    """By the project's `python_files`, unless that takes any module at all."""
+    config = pytest_config(context, "old")
+    return (
+        path.endswith(".py") and config.is_test_module(path) and not config.is_test_module("a.py")
+    )
+
+
+@fact
+def _is_test_folder(context: Context, folder: str) -> bool:
+    name = posixpath.basename(folder[:-1])
+    if _TEST_FOLDER.match(f"{name}/"):
+        return not (name in ("test", "testing") and _is_shipped(context, folder))
+    if folder[:-1] not in pytest_config(context, "old").testpaths:
+        return False
+    # `testpaths` also lists packages and documents, for their doctests.
+    modules = _modules_in(context, folder)
+    tests = [path for path in modules if _TEST_FILE.search(path) or _is_named_a_test(context, path)]
+    return 2 * len(tests) >= len(modules) > 0 and not folder.startswith(("doc", "src/"))
+
+
+def _is_shipped(context: Context, folder: str) -> bool:
+    """Whether it is a package's tools for its users' tests, such as `django/test`."""
+    parent = posixpath.dirname(folder[:-1])
+    modules = _modules_in(context, folder)
+    is_package = (
+        context.change.base is None or f"{parent}/__init__.py" in context.change.old.paths()
+    )
+    has_tests = any(_TEST_FILE.search(p) and "/tests/" not in p[len(parent) :] for p in modules)
+    return bool(parent and modules) and is_package and not has_tests
+
+
+def _modules_in(context: Context, folder: str) -> list[str]:
+    return [p for p in context.change.old.paths() if p.startswith(folder) and p.endswith(".py")]
