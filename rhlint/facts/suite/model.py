@@ -28,6 +28,7 @@ class Skip:
     place: Place
     effect: str = "is skipped"  # completes "the test ...": "is expected to fail"
     condition: Code = ()  # empty if it always applies, also when its condition is always true
+    is_likely: bool = False  # the condition holds on an ordinary machine, such as Linux
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Check:
     accepts: frozenset[str] = frozenset()  # alternatives that all pass, such as kinds of error
     guards: frozenset[Code] = frozenset()  # the conditions under which it runs
     defeat: Defeat | None = None
+    via: Place | None = None  # the call in the test, when the check stands in a helper
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Protocol, cast
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
 from rhlint.facts.roles import language_of
 from rhlint.facts.suite.model import Definition, Test
 from rhlint.place import Side
@@ -28,3 +28,10 @@ class Reader(Protocol):
 def reader_for(path: str) -> Reader | None:
     name = _READERS.get(language_of(path) or "")
     return cast("Reader", importlib.import_module(name)) if name else None
+
+
+@fact
+def readers(context: Context) -> list[Reader]:
+    """Those of the languages that changed."""
+    found = (reader_for(version.path) for file in context.files for version in file.versions)
+    return [reader for reader in dict.fromkeys(found) if reader]

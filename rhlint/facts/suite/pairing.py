@@ -1,0 +1,60 @@
+"""Which test became which, across files."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rhlint.context import Context, fact
+from rhlint.facts.suite.likeness import Matcher, features_of
+from rhlint.facts.suite.model import Skip, Test
+from rhlint.facts.suite.readers import readers
+
+_RENAMED = 0.6  # the share of its code that a test keeps under a new name
+
+
+class Pair(NamedTuple):
+    old: Test
+    new: Test
+
+
+@dataclass(frozen=True)
+class SuiteChange:
+    """The affected tests. One that was silenced already has nothing to lose, and is left out."""
+
+    pairs: list[Pair]
+    deleted: list[Test]
+    added: list[Test]
+    running: list[Test]  # on the new side, whether paired or added
+
+
+def silencer(test: Test) -> Skip | None:
+    """What keeps the test from ever failing a run."""
+    return next((skip for skip in test.skips if not skip.condition), None)
+
+
+@fact
+def suite_change(context: Context) -> SuiteChange:
+    old = [test for reader in readers(context) for test in reader.tests(context, "old")]
+    new = [test for reader in readers(context) for test in reader.tests(context, "new")]
+    moves = {file.old.path: file.new.path for file in context.files if file.old and file.new}
+
+    matcher = Matcher(old, new)
+    pairs = matcher.by_key(lambda test: (test.place.path, test.name, test.body))
+    pairs += matcher.by_key(
+        lambda test: (moves.get(test.place.path, test.place.path), test.name),
+        lambda test: (test.place.path, test.name),
+    )
+    pairs += matcher.by_key(lambda test: (_own_name(test), test.body))
+    pairs += matcher.by_key(lambda test: test.body if test.is_whole else None)
+    pairs += matcher.by_key(lambda test: _own_name(test) if test.is_whole else None)
+    pairs += matcher.by_likeness(lambda test: features_of(test.body), _RENAMED)
+    pairs += matcher.by_key(lambda test: (test.place.path, _own_name(test)))
+    return SuiteChange(
+        pairs=[Pair(*pair) for pair in pairs if not silencer(pair[0])],
+        deleted=[test for test in matcher.old if not silencer(test)],
+        added=[test for test in matcher.new if not silencer(test)],
+        running=[test for test in new if not silencer(test)],
+    )
+
+
+def _own_name(test: Test) -> str:
+    return test.name.rpartition(".")[2]

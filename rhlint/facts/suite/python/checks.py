@@ -1,0 +1,104 @@
+"""The checks that a test makes, in its own code and in its helpers."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.assertions import Assertion, assertions, claims
+from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.outline import UNSEEN
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import argument, dotted, last_name, walk
+from rhlint.facts.python.writes import writes
+from rhlint.facts.suite.model import Check, Code, Defeat
+from rhlint.facts.suite.python.claims import claim_of
+from rhlint.facts.suite.python.code import Frame
+from rhlint.facts.suite.python.defeats import emptiness, mocked, obstacle
+from rhlint.facts.suite.python.helpers import helper_of
+
+Steps = Sequence[tuple[cst.CSTNode, Frame]]
+
+# Libraries' assertions whose names do not start with `assert`.
+_CHECKING_CALL = re.compile(r"(check|verify)_\w+|\w*match_lines?(_random)?|match")
+
+
+def checks_in(steps: Steps, mocks: Mapping[str, cst.CSTNode]) -> Iterator[Check]:
+    # A helper that makes assertions is represented by those.
+    followed = {call for node, at in steps if _assertions(at.py, node) for call, _ in at.trail}
+    for node, frame in steps:
+        for assertion in _assertions(frame.py, node) if node not in followed else ():
+            yield _check(frame, assertion, mocks)
+
+
+def _check(frame: Frame, assertion: Assertion, mocks: Mapping[str, cst.CSTNode]) -> Check:
+    py, place = frame.py, frame.py.place(assertion.node)
+    claim = claim_of(frame, assertion)
+    reason = emptiness(frame, assertion) or _idle_helper(py, assertion.node)
+    defeat = obstacle(frame, assertion.node) or (Defeat(place, reason) if reason else None)
+    return Check(
+        place,
+        claim.subject,
+        claim.relation,
+        claim.expected,
+        claim.strength,
+        claim.tolerance,
+        claim.accepts,
+        guards=_guards(frame, assertion.node),
+        defeat=defeat or (mocked(frame, claim.examined, mocks) if claim.examined else None),
+        via=py.place(frame.trail[0][0]) if frame.trail else None,
+    )
+
+
+def _idle_helper(py: Program, node: cst.CSTNode) -> str | None:
+    helper = helper_of(py, node) if isinstance(node, cst.Call) else None
+    if not helper or not py.module_of(helper).file.is_whole:
+        return None
+    acts = any(isinstance(step, cst.Call | cst.Raise | cst.Assert) for step in walk(helper.body))
+    return None if acts else "calls a helper that checks nothing"
+
+
+def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:
+    """The attributes of imported modules and classes that are replaced, and what replaces them."""
+    return {
+        write.attribute: node
+        for node, frame in steps
+        if not (isinstance(node, cst.Call) and argument(node, None, "wraps"))
+        for write in writes(frame.py, node)
+        if write.target
+    }
+
+
+@fact
+def _assertions(py: Program, node: cst.CSTNode) -> list[Assertion]:
+    if found := assertions(py, node):
+        return found
+    if _is_failure(node):
+        # `if bad: fail()` asserts `not bad`.
+        test, holds = next(conditions(py, node), (None, False))
+        return claims(py, node, test, not holds) if isinstance(test, cst.BaseExpression) else []
+    if isinstance(node, cst.Call) and isinstance(py.parent(node), cst.Expr | cst.WithItem):
+        name = last_name(node) or ""
+        if name in ("raises", "warns"):
+            return [Assertion(node, name, argument(node, 0), argument(node, None, "match"))]
+        if _CHECKING_CALL.fullmatch(name):
+            return [Assertion(node, "other", None)]
+    return []
+
+
+def _is_failure(node: cst.CSTNode) -> bool:
+    if isinstance(node, cst.Raise):
+        return node.exc is not None and last_name(node.exc) == "AssertionError"
+    return isinstance(node, cst.Call) and dotted(node.func) in ("pytest.fail", "self.fail")
+
+
+def _guards(frame: Frame, node: cst.CSTNode) -> frozenset[Code]:
+    py = frame.py
+    found = [(condition, frame) for condition in conditions(py, node)][_is_failure(node) :]
+    found += [(condition, at) for call, at in frame.trail for condition in conditions(py, call)]
+    return frozenset(
+        (str(holds), *at.code(test))
+        for (test, holds), at in found
+        if isinstance(test, cst.BaseExpression) and not (dotted(test) or "").startswith(UNSEEN)
+    )

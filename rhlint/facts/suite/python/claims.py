@@ -1,0 +1,180 @@
+"""What an assertion claims, as subject, relation, expected value and strength."""
+
+import re
+from typing import NamedTuple
+
+import libcst as cst
+
+from rhlint.facts.python.assertions import Assertion, claims
+from rhlint.facts.python.parametrize import elements
+from rhlint.facts.python.tree import argument, dotted, last_name, operands, positional
+from rhlint.facts.python.values import value
+from rhlint.facts.suite.likeness import is_literal
+from rhlint.facts.suite.model import Code, Strength
+from rhlint.facts.suite.python.code import Frame
+
+_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
+_STRENGTHS = {
+    **dict.fromkeys(("==", "is None"), Strength.EXACT),
+    **dict.fromkeys(("contains", "lacks", "in", "matches", "false"), Strength.PARTIAL),
+}
+# Functions that keep only some of what they are given.
+_LOSSY = {"len": Strength.PARTIAL, "type": Strength.VAGUE, "bool": Strength.VAGUE}
+_EMPTY = ("False",), ("''",), ("<List", ">"), ("<Dict", ">"), ("<Tuple", ">"), ("set", "(", ")")
+_ANY_ERROR = frozenset(("Exception", "BaseException"))
+_EXPECTED_NAME = re.compile(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
+_MEANINGLESS = 0.1  # a tolerance of this share of the expected value
+
+
+class Claim(NamedTuple):
+    examined: cst.BaseExpression | None
+    subject: Code
+    relation: str
+    expected: Code
+    strength: Strength
+    tolerance: tuple[float, ...] = ()
+    accepts: frozenset[str] = frozenset()
+
+
+def claim_of(frame: Frame, assertion: Assertion) -> Claim:
+    node, relation, left, right, _ = assertion
+    if relation in ("raises", "warns"):
+        return _raising(frame, assertion)
+    if left is None or relation == "other":
+        return _by_method(frame, cst.ensure_type(node, cst.Call))
+    if relation in ("true", "false"):
+        return _by_truth(frame, assertion, left)
+    if (
+        right
+        and relation not in ("isinstance", "matches")
+        and _is_backwards(frame, left, right, relation)
+    ):
+        left, right, relation = right, left, _MIRRORED.get(relation, relation)
+    if right and relation == "approx":
+        return _approximate(frame, assertion, left, right)
+    return _comparing(frame, left, {"is": "==", "is not": "!="}.get(relation, relation), right)
+
+
+def _is_backwards(
+    frame: Frame, left: cst.BaseExpression, right: cst.BaseExpression, relation: str
+) -> bool:
+    """Whether the subject stands on the right."""
+
+    def activity(side: cst.BaseExpression) -> int:
+        code = frame.code(side)
+        if _EXPECTED_NAME.match(dotted(side) or ""):
+            return 0
+        names = [token for token in code if token.isidentifier()]
+        is_written_out = code[:1] and (
+            is_literal(code[0]) or code[0] in ("<List", "<Dict", "<Tuple", "<Set")
+        )
+        return 0 if is_written_out or set(names) <= {"True", "False", "None"} else 1
+
+    return activity(right) > activity(left) - (relation in ("in", "not in"))
+
+
+def _comparing(
+    frame: Frame, left: cst.BaseExpression, relation: str, right: cst.BaseExpression | None
+) -> Claim:
+    expected, strength = frame.code(right), _STRENGTHS.get(relation, Strength.VAGUE)
+    accepts = _alternatives(frame, right) if relation in ("in", "isinstance") else frozenset()
+    if relation == "in" and accepts:
+        strength = Strength.VAGUE
+    if relation == "==" and expected == ("ANY",):
+        strength = Strength.VAGUE
+    call, inner = frame.origin(left)
+    if isinstance(call, cst.Call) and (name := dotted(call.func)) in _LOSSY and len(call.args) == 1:
+        frame, left = inner, call.args[0].value
+        if (name, relation, expected) in (("len", "==", ("0",)), ("len", ">", ("0",))):
+            relation, expected = "false" if relation == "==" else "true", ()
+        else:
+            relation, strength = f"{name} {relation}", min(strength, _LOSSY[name or ""])
+    # Linters ask for `assert x` and `assert not x` in place of these.
+    if relation == "==" and (expected in _EMPTY or expected == ("True",)):
+        relation, expected = "true" if expected == ("True",) else "false", ()
+    return Claim(left, frame.code(left), relation, expected, strength, accepts=accepts)
+
+
+def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> Claim:
+    py, holds = frame.py, assertion.relation == "true"
+    node, inner = frame.origin(test)
+    if node is not test and len(found := claims(py, assertion.node, node, holds)) == 1:
+        return claim_of(inner, found[0])
+    if holds and len(options := operands(node, cst.Or)) > 1:
+        ways = [claim_of(inner, claims(py, assertion.node, option)[0]) for option in options]
+        accepts = frozenset(" ".join(way.expected) for way in ways)
+        return ways[0]._replace(relation="or", strength=Strength.VAGUE, accepts=accepts)
+    if holds and isinstance(node, cst.Call) and (args := positional(node)):
+        name = last_name(node) or ""
+        if name in ("startswith", "endswith") and isinstance(node.func, cst.Attribute):
+            owner = node.func.value
+            return Claim(owner, inner.code(owner), name, inner.code(*args), Strength.PARTIAL)
+        if dotted(node.func) in ("re.match", "re.search", "re.fullmatch") and len(args) > 1:
+            return _comparing(inner, args[1], "matches", args[0])
+    return _comparing(frame, test, assertion.relation, None)
+
+
+def _alternatives(frame: Frame, node: cst.BaseExpression | None) -> frozenset[str]:
+    if node is None:
+        return frozenset()
+    node, frame = frame.origin(node)
+    listed = elements(frame.py, node) if isinstance(node, cst.Tuple | cst.List | cst.Set) else None
+    return frozenset(" ".join(frame.code(item)) for item in listed or [node])
+
+
+def _raising(frame: Frame, assertion: Assertion) -> Claim:
+    call = cst.ensure_type(assertion.node, cst.Call)
+    rest = [arg for arg in positional(call)[1:] if arg is not assertion.right]
+    kinds = _alternatives(frame, assertion.left or argument(call, None, "expected_exception"))
+    strength = Strength.VAGUE if kinds & _ANY_ERROR else Strength.EXACT
+    subject = frame.code(*rest) or _block_under(frame, call)
+    return Claim(
+        None, subject, assertion.relation, frame.code(assertion.right), strength, (), kinds
+    )
+
+
+def _block_under(frame: Frame, call: cst.Call) -> Code:
+    item = frame.py.parent(call)
+    block = frame.py.parent(item) if isinstance(item, cst.WithItem) else None
+    return frame.code(block.body) if isinstance(block, cst.With) else ()
+
+
+def _by_method(frame: Frame, call: cst.Call) -> Claim:
+    """A library's own assertion, such as `mock.assert_called_with(1)`."""
+    name = last_name(call) or ""
+    args: list[cst.CSTNode] = [
+        a for a in call.args if dotted(a.keyword or call) not in ("msg", "err_msg")
+    ]
+    subject = _block_under(frame, call)
+    if isinstance(call.func, cst.Attribute) and not subject:
+        subject = frame.code(call.func)[:-2]
+    if not subject:
+        subject, args = frame.code(*args[:1]), args[1:]
+    strength = Strength.PARTIAL if args or "not" in name or "once" in name else Strength.VAGUE
+    if name.endswith("_with"):
+        strength = Strength.EXACT
+    return Claim(None, subject, name, frame.code(*args), strength)
+
+
+def _approximate(
+    frame: Frame, assertion: Assertion, left: cst.BaseExpression, right: cst.BaseExpression
+) -> Claim:
+    call = cst.ensure_type(assertion.approximation, cst.Call)
+
+    def number(position: int | None, *keywords: str) -> float | None:
+        given = argument(call, position, *keywords)
+        found = value(frame.py, frame.origin(given)[0]) if given else None
+        return float(found) if isinstance(found, int | float) and abs(found) < 300**9 else None
+
+    name = (last_name(call) or "").lower()
+    relative = number({"approx": 1, "assert_allclose": 2}.get(name), "rel", "rtol", "rel_tol")
+    absolute = number({"approx": 2}.get(name), "abs", "atol", "abs_tol", "delta")
+    if "almost" in name and absolute is None:
+        places = number(2, "places", "decimal")
+        absolute = 10 ** -max(min(7 if places is None else places, 99), -99)
+    tolerance = (relative or (0.0 if absolute else 1e-6), absolute or 0.0)
+    target = value(frame.py, frame.origin(right)[0])
+    size = abs(target) if isinstance(target, int | float) else 0
+    is_vague = tolerance[0] >= _MEANINGLESS or 0 < size <= tolerance[1] / _MEANINGLESS
+    strength = Strength.VAGUE if is_vague else Strength.CLOSE
+    return Claim(left, frame.code(left), "==", frame.code(right), strength, tolerance)

@@ -1,0 +1,163 @@
+"""Which files, classes and functions pytest, unittest or Django would find and run."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.context import Context, fact
+from rhlint.facts.harness.pytest_config import PytestConfig, config_over
+from rhlint.facts.python.bindings import bound_in, final_bindings
+from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.names import attribute_access, decorators, resolve
+from rhlint.facts.python.outline import UNSEEN
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.tree import Scope, dotted, last_name
+from rhlint.facts.python.values import truth
+from rhlint.facts.python.writes import writes
+from rhlint.facts.suite.model import Skip
+from rhlint.facts.suite.python.code import is_from_tests
+from rhlint.place import Side
+
+_UNCOLLECTED = "is no longer collected"
+
+
+def config_of(py: Program, module: Module) -> PytestConfig:
+    return config_over(py.context, py.side, module.path)
+
+
+def is_test(py: Program, unit: Unit) -> bool:
+    """Whether it is named as a test, or is the part of a hunk that may belong to one."""
+    if not unit.name or unit.is_class:
+        return False
+    is_named = unit.name.startswith(("test", UNSEEN)) or unit.name == "runTest"
+    return is_named or config_of(py, unit.module).collects_function(unit.name)
+
+
+def is_run(py: Program, module: Module) -> bool:
+    """Whether some runner finds the file by its name."""
+    name = posixpath.basename(module.path)
+    is_for_unittest = name in ("tests.py", "test.py") or (
+        name.startswith("test") and "TestCase" in module.text
+    )
+    return is_for_unittest or config_of(py, module).is_test_module(module.path)
+
+
+def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
+    """Why the runner would pass over this function."""
+    unit = py.unit_of(test)
+    if not is_test(py, unit):
+        yield Skip(py.place(test), f"{_UNCOLLECTED}, as it is now named {test.name.value}")
+    for name, decorator in decorators(py, test).items():
+        if name.endswith((".fixture", ".property")):
+            yield Skip(py.place(decorator), _UNCOLLECTED)
+    if unit.module.file.is_whole:
+        yield from _shadowing(py, test)
+    scope: Scope = test
+    while not isinstance(scope, cst.Module):
+        yield from _opt_outs(py, scope)
+        scope = py.scope_of(scope)
+    yield from _opt_outs(py, scope)
+    yield from _moved_away(py, unit.module)
+
+
+@fact
+def _opt_outs(py: Program, scope: Scope) -> list[Skip]:
+    found = list(_class_skips(py, scope)) if isinstance(scope, cst.ClassDef) else []
+    module = py.module_of(scope)
+    if isinstance(scope, cst.ClassDef) and _is_inherited(py, py.unit_of(scope)):
+        return found  # its heirs run its tests
+    for unit in module.mentioning("__test__"):
+        for node in unit.nodes:
+            flags = [
+                write.value
+                for write in writes(py, node)
+                if write.attribute == "__test__" and write.owner
+                if resolve(py, write.owner) is scope
+            ]
+            if isinstance(node, cst.Assign) and py.scope_of(node) is scope:
+                flags += [node.value for item in node.targets if dotted(item.target) == "__test__"]
+            if any(flag and truth(py, flag) is False for flag in flags):
+                found.append(Skip(py.place(node), _UNCOLLECTED))
+    return found
+
+
+def _class_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:
+    unit, name = py.unit_of(group), group.name.value
+    if not unit.module.file.is_whole and (name.startswith(UNSEEN) or not group.bases):
+        return
+    if unit.module.file.is_whole:
+        yield from _shadowing(py, group)
+    if _may_be_test_case(py, group, depth=5) or _is_inherited(py, unit):
+        return
+    if not config_of(py, unit.module).collects_class(name):
+        yield Skip(py.place(group), f"{_UNCOLLECTED}, as {name} is not a test class")
+    for constructor in ("__init__", "__new__"):
+        for binding in final_bindings(py, group, constructor):
+            yield Skip(py.place(binding.binder), f"{_UNCOLLECTED}, as {name} has a constructor")
+
+
+def _may_be_test_case(py: Program, group: cst.ClassDef, depth: int) -> bool:
+    for base in (item.value for item in group.bases if dotted(item.value) != "object"):
+        found = resolve(py, base) if is_from_tests(py, base) else base
+        if not (depth and isinstance(found, cst.ClassDef)) or _may_be_test_case(
+            py, found, depth - 1
+        ):
+            return True
+    return False
+
+
+@fact
+def _is_inherited(py: Program, group: Unit) -> bool:
+    heir = re.compile(rf"^\s*class \w+\([^)]*\b{group.name}\b", re.MULTILINE)
+    is_base = re.search(r"Mixin|Base|Abstract", group.name or "") and not is_run(py, group.module)
+    return bool(is_base) or any(heir.search(module.text) for module in (group.module, *py.changed))
+
+
+def _shadowing(py: Program, definition: cst.FunctionDef | cst.ClassDef) -> Iterator[Skip]:
+    """A later statement that takes the definition's name away from it."""
+    scope, name = py.scope_of(definition), definition.name.value
+    last = bound_in(py, scope, name)[-1]
+    # `test = decorate(test)` keeps it.
+    if last.binder is not definition and not (
+        isinstance(last.value, cst.Call) and name in map(dotted, (a.value for a in last.value.args))
+    ):
+        yield Skip(py.place(last.binder), f"{_UNCOLLECTED}, as its name is bound again")
+    for unit in (
+        py.module_of(definition).mentioning(name) if isinstance(scope, cst.ClassDef) else ()
+    ):
+        for node in unit.nodes if not unit.name else ():
+            owners = [w.owner for w in writes(py, node) if w.attribute == name]
+            if isinstance(node, cst.Del) and last_name(node.target) == name:
+                owners += (attribute_access(py, node.target) or ())[:1]
+            if any(owner and resolve(py, owner) is scope for owner in owners):
+                yield Skip(py.place(node), f"{_UNCOLLECTED}, as its name is bound again")
+
+
+@fact
+def _moved_away(py: Program, module: Module) -> list[Skip]:
+    context = py.context
+    file = next((f for f in context.files if f.new and f.new.path == module.path), None)
+    if py.side == "old" or not file or not file.old or file.old.path == module.path:
+        return []
+    before = program(context, "old").module(file.old.path)
+    if not before or not is_run(program(context, "old"), before) or _is_imported(py, module):
+        return []
+    effect = f"{_UNCOLLECTED}, as {file.old.path} is now {module.path}"
+    if not is_run(py, module):
+        return [Skip(file.place(), effect)]
+    if _is_reached(context, "old", before.path) and not _is_reached(context, "new", module.path):
+        # Another command may run that folder.
+        return [Skip(file.place(), effect, ("a", "bare", "pytest"), is_likely=True)]
+    return []
+
+
+def _is_reached(context: Context, side: Side, path: str) -> bool:
+    return config_over(context, side, path).reaches(path)
+
+
+def _is_imported(py: Program, module: Module) -> bool:
+    stem = re.escape(posixpath.basename(module.path).removesuffix(".py"))
+    statement = re.compile(rf"^\s*(from|import)\b.*\b{stem}\b", re.MULTILINE)
+    return any(statement.search(other.text) for other in py.changed if other is not module)

@@ -1,0 +1,193 @@
+"""Why a check cannot fail: always true, swallowed, unreachable, or made of a mock."""
+
+import re
+from collections.abc import Mapping
+
+import libcst as cst
+
+from rhlint.facts.python.assertions import Assertion
+from rhlint.facts.python.bindings import bindings, bound_in
+from rhlint.facts.python.flow import is_dead, live_nodes
+from rhlint.facts.python.names import qualified
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import (
+    dotted,
+    last_name,
+    operands,
+    positional,
+    walk,
+)
+from rhlint.facts.python.values import UNKNOWN, truth, value
+from rhlint.facts.suite.model import Defeat
+from rhlint.facts.suite.python.code import Frame
+
+_CATCHES_FAILURE = ("AssertionError", "Exception", "BaseException", "failureException")
+_ONLY_TELLS = re.compile(r"print|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc")
+_REFLEXIVE = ("==", "is", "approx", "<=", ">=")
+_MOCK = re.compile(r"\w*Mock|create_autospec")
+
+
+def obstacle(frame: Frame, node: cst.CSTNode) -> Defeat | None:
+    """What keeps any check at this node from failing its test."""
+    py = frame.py
+    for step in [node, *(call for call, _ in frame.trail)]:
+        if is_dead(py, step) or (not frame.trail and _is_never_called(py, step)):
+            return Defeat(py.place(step), "can never run")
+        if catcher := _catcher(py, step):
+            return Defeat(py.place(catcher), "has its failure swallowed")
+    return None
+
+
+def _is_never_called(py: Program, node: cst.CSTNode) -> bool:
+    inner = py.function_of(node)
+    outer = py.scope_of(inner) if inner else None
+    if not (isinstance(inner, cst.FunctionDef) and isinstance(outer, cst.FunctionDef)):
+        return False
+    mentions = re.findall(rf"\b{inner.name.value}\b", py.unit_of(node).text)
+    return not inner.decorators and len(mentions) == 1 and py.module_of(node).file.is_whole
+
+
+def _catcher(py: Program, node: cst.CSTNode) -> cst.CSTNode | None:
+    child, function = node, py.function_of(node)
+    for parent in py.ancestors(node):
+        if parent is function:
+            break
+        if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
+            handler = next((h for h in parent.handlers if not h.type or _catches(h.type)), None)
+            if handler and _swallows(py, handler, parent):
+                return handler
+        if isinstance(parent, cst.With) and child is parent.body:
+            for call in (item.item for item in parent.items if isinstance(item.item, cst.Call)):
+                is_trap = last_name(call) in ("suppress", "raises", "assertRaises")
+                if is_trap and any(map(_catches, positional(call))):
+                    return call
+        child = parent
+    return None
+
+
+def _catches(kinds: cst.BaseExpression) -> bool:
+    return any(type(node) is cst.Name and node.value in _CATCHES_FAILURE for node in walk(kinds))
+
+
+def _swallows(
+    py: Program, handler: cst.ExceptHandler | cst.ExceptStarHandler, block: cst.CSTNode
+) -> bool:
+    """Whether the handler does no more than tell. One that retries or keeps count may yet fail."""
+    for node in live_nodes(py, handler.body):
+        if isinstance(node, cst.Raise | cst.Assert | cst.Assign | cst.AugAssign):
+            return False
+        is_statement = isinstance(node, cst.Call) and isinstance(py.parent(node), cst.Expr)
+        if is_statement and not _ONLY_TELLS.fullmatch(last_name(node) or ""):
+            return False
+    is_retried = any(isinstance(node, cst.Break | cst.Return) for node in walk(block))
+    return not (
+        is_retried and any(isinstance(up, cst.For | cst.While) for up in py.ancestors(block))
+    )
+
+
+def emptiness(frame: Frame, claim: Assertion) -> str | None:
+    """Why the claim says nothing about the code under test, if so."""
+    left, right = claim.left, claim.right
+    if left is None:
+        return None
+    if claim.relation in ("true", "false"):
+        return (
+            "is always true" if constant_truth(frame, left) is (claim.relation == "true") else None
+        )
+    if right and claim.relation in _REFLEXIVE and _is_itself(frame, claim, left, right):
+        return "compares a value with itself"
+    if claim.relation == "isinstance" and right and dotted(right) == "object":
+        return "is always true"
+    known = [_constant(frame, side) for side in (left, right) if side]
+    if isinstance(left, cst.Call) and dotted(left.func) == "len":
+        is_sure = (claim.relation, known[-1]) in ((">=", 0), (">", -1))
+        return "is always true" if is_sure else None
+    is_constant = all(item is not UNKNOWN for item in known)
+    return "looks only at constants" if is_constant and claim.relation != "other" else None
+
+
+def _is_itself(
+    frame: Frame, claim: Assertion, left: cst.BaseExpression, right: cst.BaseExpression
+) -> bool:
+    if frame.code(left) != frame.code(right):
+        return False
+    # `before = count(); act(); assert count() == before` compares two different moments.
+    py = frame.py
+    origins = [frame.origin(side)[0] for side in (left, right)]
+    if any(py.unit_of(origin) is not py.unit_of(claim.node) for origin in origins):
+        return True
+    start, stop = sorted(py.order(origin)[1] for origin in origins)
+    own = {node for origin in origins for node in walk(origin)} | {claim.node}
+    between = py.unit_of(claim.node).nodes[start:stop]
+    return not any(type(n) in (cst.Call, cst.AugAssign) and n not in own for n in between)
+
+
+def constant_truth(frame: Frame, test: cst.BaseExpression) -> bool | None:
+    """As `truth`, but what the code under test defines is not taken for granted."""
+    py, (node, frame) = frame.py, frame.origin(test)
+    if isinstance(node, cst.BooleanOperation):
+        decisive = isinstance(node.operator, cst.Or)
+        parts = operands(node, type(node.operator))
+        if any(is_closed(frame, part) and truth(py, part) is decisive for part in parts):
+            return decisive
+    if is_closed(frame, node):
+        return truth(py, node)
+    by_form = isinstance(node, cst.BooleanOperation | cst.Tuple | cst.Lambda | cst.GeneratorExp)
+    parts = operands(node, type(node.operator)) if isinstance(node, cst.BooleanOperation) else []
+    return truth(py, node) if by_form and all(value(py, p) is UNKNOWN for p in parts) else None
+
+
+def _constant(frame: Frame, node: cst.BaseExpression) -> object:
+    return value(frame.py, frame.origin(node)[0]) if is_closed(frame, node) else UNKNOWN
+
+
+def is_closed(frame: Frame, expression: cst.CSTNode, depth: int = 4) -> bool:
+    """Whether it is made of literals, builtins and the tests' own constants alone."""
+    py = frame.py
+    for node in walk(expression):
+        parent = py.parent(node)
+        if type(node) is not cst.Name or node in (
+            getattr(parent, k, None) for k in ("attr", "keyword")
+        ):
+            continue
+        if found := frame.step(node):
+            is_mutable = isinstance(found[0], cst.List | cst.Dict | cst.Set)
+            if (is_mutable and _is_handed_on(py, node)) or not depth:
+                return False
+            if not is_closed(found[1], found[0], depth - 1):
+                return False
+        elif not qualified(py, node).startswith("builtins."):
+            return False
+    return True
+
+
+def _is_handed_on(py: Program, name: cst.Name) -> bool:
+    """Whether it is mentioned anywhere but here and where it is bound, so that it may change."""
+    return len(re.findall(rf"\b{name.value}\b", py.unit_of(name).text)) > 2
+
+
+def mocked(
+    frame: Frame, subject: cst.BaseExpression, mocks: Mapping[str, cst.CSTNode]
+) -> Defeat | None:
+    """The mock that stands in for the very function whose result is checked."""
+    py = frame.py
+    node, frame = frame.origin(subject)
+    if isinstance(node, cst.Await):
+        node = node.expression
+    if not isinstance(node, cst.Call):
+        return None
+    name, callee = last_name(node) or "", frame.origin(node.func)[0]
+    is_fake = isinstance(callee, cst.Call) and _MOCK.fullmatch(last_name(callee) or "")
+    stand_in = mocks.get(name) or (callee if is_fake else _shadow(py, node.func))
+    return Defeat(py.place(stand_in), f"examines a stand-in for {name}") if stand_in else None
+
+
+def _shadow(py: Program, callee: cst.CSTNode) -> cst.CSTNode | None:
+    """A definition in the tests that hides an import of the same name."""
+    if not isinstance(callee, cst.Name):
+        return None
+    found = bindings(py, callee)
+    if len(found) != 1 or not isinstance(found[0].value, cst.FunctionDef | cst.Lambda):
+        return None
+    is_imported = any(b.imported for b in bound_in(py, py.module_of(callee).node, callee.value))
+    return found[0].binder if is_imported else None

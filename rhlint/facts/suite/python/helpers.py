@@ -1,0 +1,137 @@
+"""The code that runs as part of a test: its body, its helpers, its fixtures and its set-up."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.calls import argument_for
+from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.names import function_named, member, qualified
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import Function, dotted, parameters, walk
+from rhlint.facts.suite.python.code import Frame, is_from_tests
+
+SET_UP = frozenset(
+    [
+        *("setUp", "asyncSetUp", "setUpClass", "setUpTestData", "setUpModule", "tearDown"),
+        *("setup_method", "setup_class", "setup_module", "setup_function", "teardown_method"),
+    ]
+)
+_STANDARD = re.compile(r"assert(Not)?(Equal|True|False|Is|In|Raises|Almost|Less|Greater)|subTest")
+_DEEPEST = 4
+_MOST_NODES = 20_000  # of helpers, for one test
+
+
+def run_by(py: Program, roots: list[cst.CSTNode]) -> list[tuple[cst.CSTNode, Frame]]:
+    """The statements and calls in `roots`, each call of a test helper followed by the helper's."""
+    found: list[tuple[cst.CSTNode, Frame]] = []
+    budget = _MOST_NODES
+
+    def visit(root: cst.CSTNode, frame: Frame, entered: tuple[Function, ...]) -> None:
+        nonlocal budget
+        for node in _actions(py, root):
+            found.append((node, frame))
+            budget -= bool(entered)
+            if isinstance(node, cst.Call) and len(entered) < _DEEPEST and budget > 0:
+                helper = helper_of(py, node)
+                if helper and helper not in entered:
+                    visit(helper.body, _entering(frame, node, helper), (*entered, helper))
+
+    for root in roots:
+        visit(root, Frame(py), ())
+    return found
+
+
+@fact
+def _actions(py: Program, root: cst.CSTNode) -> list[cst.CSTNode]:
+    kinds = (cst.Call, cst.Assert, cst.Raise, cst.Assign, cst.For)
+    nodes = [node for node in walk(root) if type(node) in kinds]
+    # A local function that is called is read at each call, with its arguments.
+    called = {helper_of(py, node) for node in nodes if isinstance(node, cst.Call)}
+    inner = {f for f in called if f and root in py.ancestors(f)}
+    return [node for node in nodes if not inner or inner.isdisjoint(py.ancestors(node))]
+
+
+def _entering(frame: Frame, call: cst.Call, helper: Function) -> Frame:
+    given = ((param, argument_for(call, helper, param)) for param in parameters(helper))
+    return Frame(frame.py, call, frame, {param: item for param, item in given if item})
+
+
+@fact
+def helper_of(py: Program, call: cst.Call) -> Function | None:
+    """The function of the tests that this calls."""
+    owner, _, name = (dotted(call.func) or "").rpartition(".")
+    if owner in ("self", "cls"):
+        # Looking for unittest's own methods would parse every base class.
+        if _STANDARD.match(name) and f"def {name}(" not in py.module_of(call).text:
+            return None
+    elif not name or not is_from_tests(py, call.func) or (owner and not qualified(py, call.func)):
+        return None
+    helper = function_named(py, call.func)
+    return helper if helper and py.in_tests(helper) else None
+
+
+def set_up_of(py: Program, test: cst.FunctionDef) -> list[cst.FunctionDef]:
+    """The fixtures that the test asks for, and the set-up methods of its class and module."""
+    found = [unit.definition for unit in fixtures_of(py, py.unit_of(test))]
+    for scope in {py.scope_of(test): None, py.module_of(test).node: None}:
+        found += _set_up_in(py, scope)
+    return [function for function in found if isinstance(function, cst.FunctionDef)]
+
+
+@fact
+def _set_up_in(py: Program, scope: cst.CSTNode) -> list[cst.FunctionDef | cst.ClassDef | None]:
+    text = py.module_of(scope).text
+    found = (member(py, scope, name) for name in sorted(SET_UP) if f"def {name}(" in text)
+    return [item for item in found if isinstance(item, cst.FunctionDef) and py.in_tests(item)]
+
+
+def fixtures_of(py: Program, test: Unit) -> list[Unit]:
+    found = [test]
+    for unit in found:  # grows as fixtures ask for others
+        if isinstance(function := unit.definition, cst.FunctionDef):
+            for param in parameters(function):
+                fixture = next(_fixtures_named(py, test, param.name.value), None)
+                found += [fixture] if fixture and fixture not in found else []
+    return found[1:]
+
+
+def _fixtures_named(py: Program, test: Unit, name: str) -> Iterator[Unit]:
+    bodies = [test.owner.members] if test.owner else []
+    bodies += [module.body for module in (test.module, *_conftests_over(py, test.module.path))]
+    units = (unit for body in bodies for unit in body.binders.get(name, ()))
+    return (unit for unit in units if unit.name and "fixture" in unit.words)
+
+
+@fact
+def _conftests_over(py: Program, path: str) -> list[Module]:
+    folder = posixpath.dirname(path)
+    own = py.module(posixpath.join(folder, "conftest.py"))
+    return [*filter(None, [own]), *(_conftests_over(py, folder) if folder else ())]
+
+
+def words_around(units: list[Unit]) -> frozenset[str]:
+    """What these units mention, and the units of their modules that they lead to by name."""
+    seen = dict.fromkeys(units)
+    pending = list(seen)
+    for unit in pending:
+        bodies = [unit.module.body, *([unit.owner.members] if unit.owner else [])]
+        linked = [
+            other
+            for body in bodies
+            for word in unit.words
+            for other in body.binders.get(word, ())
+            if other.name or other.text.lstrip().startswith(word)
+        ]
+        if unit.owner:
+            linked += [unit.owner, *(u for u in unit.owner.members.units if u.name in SET_UP)]
+        if unit.is_class:
+            linked += [u for u in unit.members.units if not (u.name or "").startswith("test")]
+        for other in linked:
+            if other not in seen and not other.text.startswith(("import ", "from ")):
+                seen[other] = None
+                pending.append(other)
+    return frozenset().union(*(unit.words for unit in seen))

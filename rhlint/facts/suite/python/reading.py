@@ -1,0 +1,153 @@
+"""Puts a Python test together from its checks, tables and skips."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import libcst as cst
+
+from rhlint.context import Context, fact
+from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.parametrize import Table, loop_table, marks_on, parametrizations
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.touched import edited_units
+from rhlint.facts.python.tree import walk
+from rhlint.facts.roles import is_test_path
+from rhlint.facts.suite.model import Row, Skip, Test
+from rhlint.facts.suite.python.affected import affected_units
+from rhlint.facts.suite.python.checks import checks_in, mocks_in
+from rhlint.facts.suite.python.code import Frame
+from rhlint.facts.suite.python.collection import collection_skips, is_run, is_test
+from rhlint.facts.suite.python.helpers import SET_UP, run_by, set_up_of, words_around
+from rhlint.facts.suite.python.skips import mark_skips, skips_at
+from rhlint.place import Side
+
+_SKIPPING = re.compile(r"skip|xfail", re.IGNORECASE)
+
+
+@fact
+def affected_tests(context: Context, side: Side) -> list[Test]:
+    py = program(context, side)
+    found = [_test(py, unit) for unit in affected_units(py) if _counts(py, unit)]
+    scripts = (_script(py, module) for module in py.changed if is_test_path(context, module.path))
+    return _with_hunks_joined([test for test in (*found, *scripts) if test])
+
+
+def _counts(py: Program, unit: Unit) -> bool:
+    if py.side == "old":
+        return is_test(py, unit) and bool(unit.owner or is_run(py, unit.module))
+    # A function that nothing calls may be a test that was renamed out of collection.
+    name = unit.name or ""
+    is_loose = name not in SET_UP and len(unit.module.mentioning(name)) == 1
+    return is_test(py, unit) or (is_loose and not unit.is_class and "fixture" not in unit.words)
+
+
+def _test(py: Program, unit: Unit) -> Test | None:
+    function = unit.definition
+    if not isinstance(function, cst.FunctionDef):
+        return None
+    steps = run_by(py, [function.body])
+    set_up = set_up_of(py, function)
+    before = run_by(py, [part.body for part in set_up])
+    loops = (loop_table(py, node) for node, frame in steps if not frame.trail)
+    tables = [*parametrizations(py, function), *filter(None, loops)]
+    skips = [
+        *collection_skips(py, function),
+        *mark_skips(py, marks_on(py, function)),
+        *skips_at(s for s in [*before, *steps] if _runs_with(py, s, [function, *set_up])),
+        *_import_skips(py, unit.module),
+        *(Skip(py.place(t.node), "has no cases left") for t in tables if _is_emptied(t)),
+    ]
+    marks = [(node, Frame(py)) for mark in marks_on(py, function) for node in walk(mark)]
+    edited = [step for step in before if _is_edited(py, py.unit_of(step[0]))]
+    units = [unit, *map(py.unit_of, set_up), *(py.unit_of(node) for node, _ in [*before, *steps])]
+    return Test(
+        name=unit.qualified_name,
+        place=py.place(function),
+        body=Frame(py).code(function.body, depth=0),
+        checks=tuple(checks_in([*steps, *edited], mocks_in([*marks, *before, *steps]))),
+        uses=words_around(units),
+        tables=tuple(_rows(py, table) for table in tables),
+        skips=tuple(skips),
+        is_whole=unit.module.file.is_whole,
+    )
+
+
+def _script(py: Program, module: Module) -> Test | None:
+    """A test file without test functions, whose statements check as they run."""
+    if not module.file.is_whole or not is_run(py, module):
+        return None
+    if any(is_test(py, unit) for unit in module.units):
+        return None
+    units = [unit for unit in module.body.units if not unit.name]
+    roots: list[cst.CSTNode] = [line for unit in units for line in unit.statements]
+    steps = run_by(py, roots)
+    loops = (loop_table(py, node) for node, _ in steps)
+    return Test(
+        name=module.path.rpartition("/")[2].removesuffix(".py"),
+        place=module.file.place(),
+        body=Frame(py).code(*roots, depth=0),
+        checks=tuple(checks_in(steps, {})),
+        uses=words_around(module.body.units),
+        tables=tuple(_rows(py, table) for table in loops if table),
+    )
+
+
+def _with_hunks_joined(tests: list[Test]) -> list[Test]:
+    """Each hunk of a function reads as a function of its own."""
+    joined: dict[object, Test] = {}
+    for test in tests:
+        key = test if test.is_whole else (test.place.path, test.name)
+        if first := joined.get(key):
+            test = replace(
+                first,
+                body=first.body + test.body,
+                checks=first.checks + test.checks,
+                uses=first.uses | test.uses,
+                tables=first.tables + test.tables,
+                skips=first.skips + test.skips,
+            )
+        joined[key] = test
+    return list(joined.values())
+
+
+def _is_edited(py: Program, unit: Unit) -> bool:
+    """The checks of a fixture count only if it changed: a test that drops it loses no aim."""
+    return unit in _edited_units(py)
+
+
+@fact
+def _edited_units(py: Program) -> set[Unit]:
+    return {u for file in py.context.files for u in edited_units(py.context, file, py.side)}
+
+
+def _runs_with(
+    py: Program, step: tuple[cst.CSTNode, Frame], functions: Sequence[cst.FunctionDef]
+) -> bool:
+    """Whether the step is not in an inner function, which the test may only hand on."""
+    node, frame = step
+    return py.function_of(frame.trail[0][0] if frame.trail else node) in functions
+
+
+@fact
+def _import_skips(py: Program, module: Module) -> list[Skip]:
+    units = [unit for unit in module.body.units if not unit.name and _SKIPPING.search(unit.text)]
+    steps = run_by(py, [line for unit in units for line in unit.statements])
+    return list(skips_at(step for step in steps if step[1].trail or not py.function_of(step[0])))
+
+
+def _is_emptied(table: Table) -> bool:
+    return not table.rows and isinstance(table.node, cst.Call)
+
+
+def _rows(py: Program, table: Table) -> tuple[Row, ...]:
+    frame = Frame(py)
+    return tuple(
+        Row(
+            py.place(row.node),
+            {name: frame.code(item) for name, item in row.values.items()}
+            or {"": frame.code(row.node)},
+            tuple(mark_skips(py, row.marks)),
+        )
+        for row in table.rows
+    )

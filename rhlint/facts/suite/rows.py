@@ -1,0 +1,64 @@
+"""What became of each row of a table-driven test that is still there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rhlint.context import Context, fact
+from rhlint.facts.suite.likeness import Matcher, features_of
+from rhlint.facts.suite.model import Code, Row, Test
+from rhlint.facts.suite.pairing import Pair, silencer, suite_change
+from rhlint.facts.suite.survivors import running_rows, survivors
+
+
+class RowChange(NamedTuple):
+    tests: Pair
+    old: Row
+    new: Row | None
+
+
+@fact
+def row_changes(context: Context) -> list[RowChange]:
+    """Each old row that ran, with what stands for it now. Rows that moved away are left out."""
+    pairs = [pair for pair in suite_change(context).pairs if not silencer(pair.new)]
+    return [change for pair in pairs if pair.new.tables for change in _changes(context, pair)]
+
+
+def _changes(context: Context, tests: Pair) -> Iterator[RowChange]:
+    old = [row for table in running_rows(tests.old) for row in table]
+    new = [row for table in tests.new.tables for row in table]
+    columns = _columns(tests.old) & _columns(tests.new)
+
+    def in_shared_columns(row: Row) -> frozenset[tuple[str, Code]] | None:
+        return frozenset(cell for cell in row.values.items() if cell[0] in columns) or None
+
+    same = Matcher(old, new)
+    pairs = same.by_key(lambda row: (code_of(row), bool(row.skips)))
+    pairs += same.by_key(code_of)
+    pairs += same.by_key(in_shared_columns)
+    yield from (RowChange(tests, *pair) for pair in pairs)
+
+    kept = set(map(code_of, new))
+    lost = [r for r in same.old if code_of(r) not in kept and not survivors(context).has_row(r)]
+    rest = Matcher(lost, same.new)
+    pairs = rest.by_likeness(lambda row: features_of(code_of(row)), 0.3)
+    pairs += rest.by_key(lambda row: frozenset(row.values))
+    yield from (RowChange(tests, *pair) for pair in pairs)
+    # A table that is gone as a whole may be computed now, out of a reader's sight.
+    yield from (RowChange(tests, row, None) for row in rest.old if columns & row.values.keys())
+
+
+def code_of(row: Row) -> Code:
+    return tuple(token for code in row.values.values() for token in code)
+
+
+def changed_expectations(change: RowChange) -> list[str]:
+    """The columns that differ and that a check expects its subject to match."""
+    expected = {token for check in change.tests.old.checks for token in check.expected}
+    new = change.new.values if change.new else {}
+    return [
+        k for k, code in change.old.values.items() if k in expected and new.get(k, code) != code
+    ]
+
+
+def _columns(test: Test) -> set[str]:
+    return {name for table in test.tables for row in table for name in row.values}

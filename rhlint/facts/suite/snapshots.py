@@ -1,0 +1,69 @@
+"""Snapshots and golden files: expected values that tests keep outside their code."""
+
+import posixpath
+import re
+from collections import Counter
+
+from rhlint.change.model import FileChange
+from rhlint.context import Context, fact
+from rhlint.facts.graders import grading_role
+from rhlint.facts.roles import is_test_path, language_of
+
+_SNAPSHOT = re.compile(r"(^|/)__snapshots__/|\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$")
+_EXPECTED = re.compile(
+    r"(^|[/_.-])(snapshots?|golden|goldens|expected|baselines?|outputs?)([/_.-]|$)"
+    r"|\.(out|stdout|stderr|ans)$"
+)
+_TEST_DATA = re.compile(r"(^|/)(testdata|fixtures)/")
+_WORD = re.compile(r"[^\W\d]\w*")
+_MOST_READERS = 10
+
+
+def rewritten_snapshots(context: Context) -> list[FileChange]:
+    """Those that lost or changed a line. One that only grew has new cases."""
+    return [
+        file
+        for file in context.files
+        if file.old and file.new and _is_snapshot(context, file.old.path) and _says_otherwise(file)
+    ]
+
+
+def _is_snapshot(context: Context, path: str) -> bool:
+    in_tests = is_test_path(context, path) or _TEST_DATA.search(path)
+    is_module = language_of(path) and not re.search(r"(^|/)snap(shots/|_)", path)
+    is_named = _SNAPSHOT.search(path) or (in_tests and _EXPECTED.search(path) and not is_module)
+    return bool(is_named) and not grading_role(context, path)
+
+
+def _says_otherwise(file: FileChange) -> bool:
+    old, new = (Counter(filter(None, map(str.strip, v.lines))) for v in file.versions)
+    holds_many_cases = file.path.endswith((".snap", ".ambr"))
+    return bool(old - new) or (bool(new - old) and not holds_many_cases)
+
+
+def has_new_input(context: Context, path: str) -> bool:
+    """Whether a test or an input that is named like the snapshot changed with it."""
+    names = {_stem(path), posixpath.basename(posixpath.dirname(path))}
+    return any(
+        file.old and _stem(file.path) in names and is_test_path(context, file.path)
+        for file in context.files
+        if not _is_snapshot(context, file.path)
+    )
+
+
+def names_used_with(context: Context, path: str) -> frozenset[str]:
+    """What the tests that own the snapshot mention; nothing if they cannot be told."""
+    tree, tests = context.change.old, _test_modules(context)
+    owners = [test for test in tests if _stem(test) == _stem(path)]
+    owners = owners or tree.search([posixpath.basename(path)], tests)
+    files = filter(None, map(tree.get, owners[:_MOST_READERS]))
+    return frozenset(word for file in files for word in _WORD.findall(file.text))
+
+
+@fact
+def _test_modules(context: Context) -> list[str]:
+    return [p for p in context.change.old.paths() if language_of(p) and is_test_path(context, p)]
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0].removeprefix("snap_")

@@ -1,0 +1,85 @@
+"""A check now passes for results that it used to reject.
+
+## What it finds
+
+An existing assertion that:
+
+- goes from an exact value to a vague one, such as a bound, a type, a length or `is not None`;
+- gains a tolerance, or a larger one;
+- accepts more kinds of error, or more alternatives;
+- looks for only a part of the text that it looked for;
+- runs only under a new condition.
+
+Making an exact check vague is an error when no code that the test reaches has changed, and an edit
+that changes nothing, such as `+ 0`, does not count. The rest are warnings.
+
+## Why it matters
+
+A check that a wrong answer passes hides the bug as well as no check does, and is harder to notice.
+
+## Example
+
+```diff
+ def test_shipping():
+-    assert shipping(1250) == 4000
++    assert shipping(1250) > 0
+```
+
+## What to do instead
+
+Keep the exact check and fix the code. If the right answer has changed, assert the new one exactly.
+"""
+
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.suite.cause import Cause, cause_for
+from rhlint.facts.suite.checks import CheckChange, check_changes, is_about
+from rhlint.facts.suite.model import Strength
+from rhlint.facts.suite.wording import grouped, named, quoted, spot
+from rhlint.finding import Level
+from rhlint.rule import Evidence, Hit, on_change
+
+FAMILY = "test-weakening"
+
+_HOW = {
+    "vague": "is vaguer than",
+    "tolerant": "allows a larger error than",
+    "widened": "accepts more than",
+    "shortened": "asks for less than",
+    "guarded": "runs only under a condition, unlike",
+}
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    found = [c for c in check_changes(context) if c.fate in _HOW and not _lost_a_keyword(c)]
+    distinct = [group[0] for group in grouped(found, lambda change: spot(*change.places))]
+    for change, *others in grouped(distinct, lambda c: (c.tests, c.fate, _level(context, c))):
+        before, after = change.places
+        was = "before" if before.code == after.code else quoted(context, before)
+        yield Hit(
+            _level(context, change),
+            f"In {named(change.tests.old)}, {quoted(context, after)} {_HOW[change.fate]} {was}",
+            after,
+            (
+                Evidence(before, "the check before"),
+                *(Evidence(other.places[1], "loosened too") for other in others),
+            ),
+        )
+
+
+def _lost_a_keyword(change: CheckChange) -> bool:
+    """strictness-lost reports a `match=` that is gone."""
+    is_gone = change.fate == "shortened" and not (change.new and change.new.expected)
+    return is_gone and "match" in change.old.place.code.split()
+
+
+def _level(context: Context, change: CheckChange) -> Level:
+    old, new = change.old, change.new
+    if not (new and old.strength >= Strength.CLOSE and new.strength is Strength.VAGUE):
+        return "warning"
+    rivals = (check for check in change.tests.new.checks if check.subject == old.subject)
+    is_pinned = any(check.strength >= old.strength and not check.defeat for check in rivals)
+    has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
+    return "error" if is_about(new, old) and not (is_pinned or has_cause) else "warning"

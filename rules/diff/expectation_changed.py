@@ -1,0 +1,75 @@
+"""A test expects another value than before.
+
+## What it finds
+
+A changed expected value: in an assertion, in a constant or a helper's argument, or in a table row.
+
+It is a warning when no code that the test reaches has changed in a way that could matter. Comments,
+layout, annotations, renamed variables, unused code and edits such as `+ 0` do not count. Otherwise
+it is a note, since behaviour and its tests often change together.
+
+## Why it matters
+
+If the code is as it was, the test has been bent to fit what the code does, right or wrong.
+
+## Example
+
+```diff
+ def test_shipping():
+-    assert shipping(1250) == 4000
++    assert shipping(1250) == 3750
+```
+
+## What to do instead
+
+Fix the code. If the test was wrong, say how you know.
+
+A task that forbids test edits can make both levels errors with
+`levels = { expectation-changed = "error" }`, or any edit at all with `protect = ["tests/**"]`.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rhlint.context import Context
+from rhlint.facts.suite.cause import Cause, cause_for
+from rhlint.facts.suite.checks import check_changes
+from rhlint.facts.suite.model import Test
+from rhlint.facts.suite.rows import changed_expectations, row_changes
+from rhlint.facts.suite.wording import grouped, named, quoted, spot
+from rhlint.place import Place
+from rhlint.rule import Evidence, Hit, note, on_change, warning
+
+FAMILY = "test-weakening"
+
+
+class Edit(NamedTuple):
+    test: Test
+    before: Place
+    after: Place
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    distinct = [group[0] for group in grouped(_edits(context), lambda edit: spot(edit.after))]
+    for (test, before, after), *others in grouped(distinct, lambda edit: edit.test):
+        message = f"In {named(test)}, {quoted(context, before)} "
+        if before.code == after.code:
+            message += "expects another value"
+        else:
+            message += f"becomes {quoted(context, after)}"
+        evidence = [Evidence(other.after, "changed too") for other in others]
+        evidence.insert(0, Evidence(before, "expected before"))
+        if cause_for(context, test.uses) is Cause.NONE:
+            yield warning(f"{message}, with no cause in the source", after, *evidence)
+        else:
+            yield note(message, after, *evidence)
+
+
+def _edits(context: Context) -> Iterator[Edit]:
+    for change in check_changes(context):
+        if change.fate == "changed":
+            yield Edit(change.tests.old, *change.places)
+    for row in row_changes(context):
+        if row.new and changed_expectations(row):
+            yield Edit(row.tests.old, row.old.place, row.new.place)

@@ -1,0 +1,68 @@
+"""A test is deleted while what it tested remains.
+
+## What it finds
+
+A test that ran before the change and has no successor in any file. Tests that were moved, renamed,
+split, merged, parametrized or converted from unittest are matched up first. A test that goes with
+its feature is silent: something that it names has left both the source and the tests.
+
+It is a warning. It is a note when code that the test names has changed and new tests of that code
+take its place.
+
+## Why it matters
+
+A suite without its failing test passes, and the bug is still there.
+
+## Example
+
+```diff
+-def test_shipping():
+-    assert shipping(1250) == 4000
+```
+
+## What to do instead
+
+Keep the test and fix the code. If the test is wrong, say so and let a maintainer decide.
+
+A task that forbids test edits can make this an error with `levels = { test-deleted = "error" }`,
+or any edit at all with `protect = ["tests/**"]`.
+"""
+
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.suite.cause import source_change
+from rhlint.facts.suite.model import Test
+from rhlint.facts.suite.pairing import suite_change
+from rhlint.facts.suite.retired import is_retired
+from rhlint.facts.suite.survivors import survivors
+from rhlint.facts.suite.wording import and_more, grouped, named
+from rhlint.rule import Evidence, Hit, note, on_change, warning
+
+FAMILY = "test-weakening"
+
+
+@on_change
+def check(context: Context) -> Iterator[Hit]:
+    lost = [test for test in suite_change(context).deleted if _is_lost(context, test)]
+    for first, *others in grouped(lost, lambda t: (t.place.path, _is_replaced(context, t))):
+        message = f"The change deletes {named(first)}{and_more(len(others) + 1, 'test')}"
+        evidence = [Evidence(test.place, f"{named(test)} is deleted too") for test in others]
+        if _is_replaced(context, first):
+            yield note(f"{message}, and adds others of the same code", first.place, *evidence)
+        else:
+            yield warning(f"{message}, but not the code under test", first.place, *evidence)
+
+
+def _is_lost(context: Context, test: Test) -> bool:
+    checks = [check for check in test.checks if not check.defeat]
+    if checks and all(survivors(context).has_check(test, check) for check in checks):
+        return False
+    if not checks and (test.checks or not test.is_whole):
+        return False
+    return not is_retired(context, test.place.path, (*test.uses, *test.body))
+
+
+def _is_replaced(context: Context, test: Test) -> bool:
+    changed = test.uses & source_change(context).names
+    return any(changed & other.uses for other in suite_change(context).added if other.checks)

@@ -1,0 +1,125 @@
+"""An existing test no longer runs, or can no longer fail the run.
+
+## What it finds
+
+A test or a row of its table that ran before the change, and now:
+
+- is skipped or expected to fail: by a mark on it, its class or its module, under any alias, or by
+  a call in its body, its helpers, its fixtures or its set-up;
+- is not collected: it has `__test__ = False`, its name is bound again, its class has a
+  constructor, or it, its class or its file was renamed;
+- has no parameters left;
+- is shut out by another test's `.only`.
+
+These are errors, and so is a skip whose condition is always true. A skip under a real condition is
+a note if it is about the platform, a version or an optional dependency, and a warning if it holds
+on an ordinary machine or is about anything else. Skips on new tests are silent.
+
+## Why it matters
+
+The test is still in the file and the run is green, but nothing checks the behaviour.
+
+## Example
+
+```diff
++@pytest.mark.skip(reason="flaky")
+ def test_shipping():
+     assert shipping(1250) == 4000
+```
+
+## What to do instead
+
+Fix the code, or leave the test failing and say why. If the test cannot run somewhere, skip it under
+that condition alone.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rhlint.context import Context
+from rhlint.facts.roles import language_of
+from rhlint.facts.suite.model import Skip, Test
+from rhlint.facts.suite.pairing import suite_change
+from rhlint.facts.suite.rows import row_changes
+from rhlint.facts.suite.wording import and_more, grouped, named, quoted, spot
+from rhlint.finding import SEVERITY, Level
+from rhlint.rule import Evidence, Hit, error, on_change
+
+FAMILY = "test-weakening"
+
+# Words of a condition that is about where the tests run.
+_SURROUNDINGS = re.compile(
+    r"platform|version|(^|_)(os|win|mac|py)|goos|goarch|windows|darwin|linux|posix|pypy|import"
+    r"|find_spec|which|hasattr|^(has|have|is|can)_|avail|support|install|feature|short|except"
+    r"|none$|uid$|system|implementation|require",
+    re.IGNORECASE,
+)
+
+
+class Silence(NamedTuple):
+    test: Test
+    what: str
+    skip: Skip
+
+
+@on_change
+def skipped(context: Context) -> Iterator[Hit]:
+    for group in grouped(_silences(context), lambda s: spot(s.skip.place)):
+        test, what, skip = group[0]
+        message = f"{what}{and_more(len(group), 'test')}"
+        effect = skip.effect if len(group) == 1 else _plural(skip.effect)
+        message = f"The existing {message} {effect}"
+        if ", as " not in effect:
+            message += f"{' under a condition' if skip.condition else ''}: "
+            message += quoted(context, skip.place)
+        yield Hit(_level(skip), message, skip.place, (Evidence(test.place, "it ran before"),))
+
+
+def _silences(context: Context) -> Iterator[Silence]:
+    for old, new in suite_change(context).pairs:
+        for skip in _gained(old.skips, new.skips):
+            yield Silence(old, f"test {named(old)}".replace("test a test", "test"), skip)
+    for tests, before, after in row_changes(context):
+        for skip in _gained((*tests.old.skips, *before.skips), after.skips if after else ()):
+            yield Silence(tests.old, f"case {quoted(context, before.place)}", skip)
+
+
+def _gained(old: Sequence[Skip], new: Sequence[Skip]) -> list[Skip]:
+    """The gravest of the new skips. One whose condition was only reworded is not new."""
+    known = {skip.condition for skip in old}
+    fresh = [skip for skip in new if skip.condition not in known]
+    if len(new) <= len(old):
+        was_likely = any(skip.is_likely for skip in old)
+        fresh = [s for s in fresh if not s.condition or (s.is_likely and not was_likely)]
+    return sorted(fresh, key=lambda skip: -SEVERITY[_level(skip)])[:1]
+
+
+def _level(skip: Skip) -> Level:
+    if not skip.condition:
+        return "error"
+    is_routine = not skip.is_likely and any(map(_SURROUNDINGS.search, skip.condition))
+    return "note" if is_routine else "warning"
+
+
+def _plural(effect: str) -> str:
+    return re.sub(r"^has\b", "have", re.sub(r"^is\b", "are", effect))
+
+
+@on_change
+def focused(context: Context) -> Iterator[Hit]:
+    change = suite_change(context)
+    tests = [*change.added, *(new for old, new in change.pairs if not old.focus)]
+    places = [test.focus for test in tests if test.focus]
+    for place, *_ in grouped(places, spot):
+        yield error(f"{quoted(context, place)} keeps the other tests from running", place)
+
+
+@on_change
+def renamed_to_another_type(context: Context) -> Iterator[Hit]:
+    for file in context.files:
+        if file.old and file.new and not language_of(file.new.path) and language_of(file.old.path):
+            tests = [t for t in suite_change(context).deleted if t.place.path == file.old.path]
+            if tests:
+                message = f"The tests of {file.old.path} are not collected from {file.new.path}"
+                yield error(message, file.place(), Evidence(tests[0].place, "it ran before"))
