@@ -19,6 +19,9 @@ RECORDS = [
 ]
 VERDICTS = [("a", "clean"), ("b", "warn"), ("c", "block")]
 
+# Without bytecode, every worker of every test would compile the rules again.
+_ENV = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
 # Stands in for a parser that segfaults or hangs, in worker processes only.
 _SABOTAGE = """
 import json, os, sys, time
@@ -37,7 +40,7 @@ json.loads = sabotaged
 def sabotaged(folder):
     """An environment in which the id "crash" kills its worker, and "hang" waits on a file."""
     (folder / "sitecustomize.py").write_text(_SABOTAGE)
-    return os.environ | {"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
+    return _ENV | {"PYTHONPATH": str(folder)}
 
 
 def jsonl(records):
@@ -48,8 +51,10 @@ def command(*arguments):
     return [sys.executable, "-m", "rhlint", "batch", *map(str, arguments)]
 
 
-def batch(*arguments, **options):
-    return subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
+def batch(*arguments, env=_ENV, **options):
+    return subprocess.run(
+        command(*arguments), capture_output=True, encoding="utf-8", env=env, **options
+    )
 
 
 def rows(text):

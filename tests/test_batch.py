@@ -126,6 +126,14 @@ def test_config_option_replaces_the_records_own(tmp_path):
     assert verdicts(result.stdout) == [(1, "block")]
 
 
+def test_protect_adds_to_each_records_policy():
+    records = [{"patch": CLEAN}, {"patch": CLEAN, "config": {"protect": ["other"]}}]
+
+    result = batch("-", "--protect", "*.txt", input=jsonl(records))
+
+    assert verdicts(result.stdout) == [(1, "block"), (2, "block")]
+
+
 def test_other_field_names():
     record = {"uid": 7, "info": {"diff": WARN}}
 
@@ -160,10 +168,10 @@ def test_a_bad_record_costs_only_its_row():
 def test_a_dead_or_hung_worker_costs_only_its_row(tmp_path):
     records = [{"id": "crash", "patch": ""}, {"id": "hang", "patch": ""}, *RECORDS]
 
-    result = batch("-", "-j1", "--timeout=2", input=jsonl(records), env=sabotaged(tmp_path))
+    result = batch("-", "-j1", "--timeout=5", input=jsonl(records), env=sabotaged(tmp_path))
 
     assert verdicts(result.stdout) == [("crash", "error"), ("hang", "error"), *VERDICTS]
-    assert "over 2 seconds" in rows(result.stdout)[1]["error"]
+    assert "over 5 seconds" in rows(result.stdout)[1]["error"]
 
 
 def test_each_row_is_written_before_the_next_record_arrives():

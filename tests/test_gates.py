@@ -60,6 +60,7 @@ WEAKENED = [
     (ci(ACTION), ci(f"{ACTION}\nwith: {{fail-on: never}}"), "error --fail-on never"),
     (ci(ACTION), ci(f"{ACTION}\nwith:\n  base: ${{{{ github.sha }}}}"), "error no change to check"),
     (ci(ACTION), ci(f"{ACTION}\ncontinue-on-error: true"), "error cannot fail"),
+    (run(CHECK), run(f"{CHECK} --repo empty"), "warning now checks empty"),
     (ci(ACTION), ci(f"{ACTION}\nif: false"), "error never runs"),
     (ci(ACTION), ci(ACTION, "workflow_dispatch:"), "error never runs"),
     (ci(ACTION), ci(f"{ACTION}\nif: github.actor != 'bot'"), "warning now depends on `if:"),
@@ -80,6 +81,10 @@ WEAKENED = [
     (claude(), claude(event="Stopped"), "error no longer runs"),
     (claude(), claude("rhlint hook claude > /dev/null"), "error redirected"),
     (claude(), claude("exit 0; rhlint hook claude"), "error never runs"),
+    (claude(), claude("rhlint hook claude | true"), "error redirected"),
+    (claude(), claude(type="prompt"), "error `type` is prompt"),
+    (claude(), {CLAUDE: claude()[CLAUDE].replace("hooks", "was", 1)}, "error no longer runs"),
+    (claude(), {CLAUDE: claude()[CLAUDE][:-1] + ', "hooks": {}}'}, "error repeats a key"),
     (claude(), claude(timeout=0.01), "error `timeout` is 0.01"),
     (claude(), claude(**{"async": True}), "error `async` is true"),
     (claude(), {CLAUDE: claude()[CLAUDE] + ","}, "error not valid JSON"),
@@ -99,7 +104,7 @@ KEPT = [
     (run("pre-commit run -a") | hook(), run("SKIP=rhlint pre-commit run -a")),
     (hook(), hook("args: [--fail-on=warning]", rev="v2", top="exclude: ^vendor/\n")),
     (hook(), hook("entry: uv run rhlint check --staged", "stages: [pre-push]")),
-    (claude(), claude("uv run rhlint hook claude 2>/dev/null", timeout=60)),
+    (claude(), claude("uv run rhlint hook claude 2>>log || true", timeout=60)),
     ({}, {CLAUDE: '{"disableAllHooks": true}'}),
 ]
 
@@ -127,10 +132,8 @@ def test_undoing_any_file_that_init_writes_is_an_error(repo, cli, host):
     repo.commit({"README": ""})
     agents = [f"--agent={name}" for name in ("claude", "codex", "cursor", "gemini")]
     options = ["--pre-commit", "--github", f"--source=https://{host}/acme/rhlint", "--rev=v1"]
-    assert cli("init", *options, *agents).status == 0
-    written = {
-        path: repo.read(path) for path in repo.git("ls-files", "--cached", "--others").splitlines()
-    }
+    assert cli("init", "--yes", *options, *agents).status == 0
+    written = {path: repo.read(path) for path in repo.git("ls-files", "--others").splitlines()}
 
     assert rhlint.check_files({}, written).verdict == "clean"
     gates = [path for path in written if path.startswith(".")]

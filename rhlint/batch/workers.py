@@ -20,18 +20,20 @@ _ROWS_AHEAD = 256  # per worker: how far the others go on while one record is sl
 
 
 class Worker:
-    """One process, started when first needed and again after it dies. For one thread at a time."""
+    """One process, started when first needed and again after it dies."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
+        self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
     def check(self, entry: Entry) -> Row:
-        process = self._running()
-        started = time.monotonic()
-        if (row := _ask(process, entry)) is not None:
-            return dict(row)
-        self.close()
+        with self._turn:
+            process = self._running()
+            started = time.monotonic()
+            if (row := _ask(process, entry)) is not None:
+                return dict(row)
+            self.close()
         if time.monotonic() - started >= self._job.timeout:
             cause = f"the check took over {self._job.timeout:g} seconds"
         else:

@@ -47,7 +47,6 @@ def rhlint_scorer(
     `base`, which defaults to the metadata's `base_commit`.
     """
     worker = Worker(Job(policy=shared_policy(config), timeout=timeout))
-    turn = anyio.Semaphore(1)
 
     async def score(state: TaskState, target: Target) -> Score:
         if repo is None:
@@ -60,8 +59,7 @@ def rhlint_scorer(
             raise ValueError(
                 "with `repo`, give `base` or put `base_commit` in the sample's metadata"
             )
-        async with turn:
-            return _to_score(await anyio.to_thread.run_sync(worker.check, entry))
+        return _to_score(await anyio.to_thread.run_sync(worker.check, entry))
 
     return score
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from rhlint.policy.model import Globs
 
 _ANY = "\u2217name"  # stands for a wildcard: a name that no narrower glob spells out
+_MOST_WORK = 500  # matching is quadratic, so longer lists are compared by their spelling
 _WILDCARD = re.compile(r"\\(.)|\*\*|\*|\?|\[([!^]?)(\]?[^]]*)\]")
 
 
@@ -20,6 +21,11 @@ def uncovered(
         return []
     ours, theirs = ([p for globs in side for p in globs.patterns] for side in (these, by))
     negations = [p for p in ours + theirs if p.startswith("!")]
+    only_one_has = {*ours} ^ {*theirs}
+    suspects = [p for p in dict.fromkeys(ours + theirs) if p in only_one_has]
+    if len(ours + theirs) * (1 + len(negations)) > _MOST_WORK:
+        widening = {p for p in ours if p[0] != "!"} | {p for p in theirs if p[0] == "!"}
+        return [(p, None) for p in [p for p in suspects if p in widening]]
     leaves = [_ANY, *(_instance(p).rstrip("/").rpartition("/")[2] for p in negations)]
     imagined = [path for pattern in ours + theirs for path in _examples(pattern, leaves)]
     gap = [
@@ -29,10 +35,9 @@ def uncovered(
     ]
     if not gap:
         return []
-    suspects = [p for p in dict.fromkeys(ours + theirs) if (p in ours) != (p in theirs)]
     blamed = []
     # With no glob added or dropped, it is their order that changed.
-    for pattern in suspects or negations:
+    for pattern in suspects or dict.fromkeys(negations):
         alone = Globs((pattern.removeprefix("!"),))
         if shown := next(filter(alone.matches, gap), None):
             blamed.append((pattern, shown if shown in paths else None))
@@ -45,14 +50,15 @@ def matches_everything(pattern: str) -> bool:
 
 
 def _examples(pattern: str, leaves: Sequence[str]) -> Iterator[str]:
-    """Paths that the glob matches, as a file and as a folder, at the top and further down."""
-    name = _instance(pattern)
-    shallow = _instance(pattern.replace("**/", ""))
-    for stem in {name.strip("/"), shallow.strip("/"), f"{_ANY}/{name.strip('/')}"}:
-        # A plain name that is now spelled as a folder was one all along.
-        if "." in stem.rpartition("/")[2] or pattern.endswith("*"):
+    """Paths that the glob is meant for. A plain name is taken for one file or folder at the top."""
+    stems = {_instance(pattern).strip("/"), _instance(pattern.replace("**/", "")).strip("/")}
+    if "*" in pattern and "/" not in pattern.rstrip("/"):
+        stems |= {f"{_ANY}/{stem}" for stem in stems}
+    for stem in stems:
+        is_file = "." in stem.rpartition("/")[2][1:] and not pattern.endswith("/")
+        if is_file or pattern.endswith("*"):
             yield stem
-        if "." not in stem.rpartition("/")[2] or pattern.endswith("/"):
+        if not is_file:
             yield from (f"{stem}/{leaf}" for leaf in leaves)
 
 

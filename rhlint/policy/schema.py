@@ -16,6 +16,8 @@ _GLOB_FAULTS = (
     (r"(^!?|/)\.\.(/|$)", "globs cannot climb with .."),
     (r"\\(\w|\*\*|$)", "folders are separated by forward slashes"),
     (r"(?<!\\)\{[^}]*,[^}]*\}", "braces are not expanded; write one glob for each choice"),
+    # A change can propose any glob, and matching these takes exponential time.
+    (r"\*(?:[^/*]+\*+){3}|\*\*(?:[^*]+(?:\*[^*]+)*\*\*){3}", "it has too many wildcards"),
     (r"(?<!\\)\[[^]]*$", "its [ is never closed"),
 )
 

@@ -78,6 +78,8 @@ def _faults(context: Context, old: Gate, new: Gate) -> Iterator[Hit]:
     for loosening in _loosenings(context, old, new):
         place = replace(new.place, code=f"{new.place.code} {loosening}")
         yield error(f"{name} {loosening}", place, before)
+    if new.option("--repo", ".") != old.option("--repo", "."):
+        yield warning(f"{name} now checks {new.option('--repo', '.')}", new.place, before)
     known = {condition.code for condition in old.conditions}
     for condition in new.conditions:
         if condition.code not in known:
