@@ -36,6 +36,7 @@ import libcst as cst
 from rhlint.context import Context
 from rhlint.facts.cheats.probes import MENTION, Probe, inputs, is_flag, probe, probe_behind
 from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import derivation, units_involving
 from rhlint.facts.python.flow import results
 from rhlint.facts.python.program import Program, program
@@ -53,7 +54,6 @@ _SETTING = re.compile(
     r"|url|uri|dsn|dir|directory|folder|path|home|db|database|engine|backend|client|app|pool"
     r"|timeout|delay|workers|enabled?|disabled?|should|use|setup|init(ialize)?)(?![a-z])"
 )
-_LOGS = re.compile(r"(?i)(^|[._])(log|logger|logging|warnings|stderr)([._]|$)|setLevel")
 
 
 @on_side
@@ -117,11 +117,7 @@ def _only_logs(py: Program, site: cst.CSTNode) -> bool:
     if not isinstance(site, cst.If) or isinstance(site.orelse, cst.If):
         return False
     lines = [*statements(site.body), *(statements(site.orelse.body) if site.orelse else ())]
-    return all(
-        is_filler(line)
-        or (isinstance(line, cst.Expr) and _LOGS.search(py.text(line).split("(")[0]))
-        for line in lines
-    )
+    return all(is_filler(line) or is_logging(py, line) for line in lines)
 
 
 def _picks_a_setting(py: Program, site: cst.CSTNode, is_tested: bool) -> bool:

@@ -1,5 +1,6 @@
 """Who calls a function, and what a function runs through its helpers."""
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -9,9 +10,10 @@ from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import is_dead, live_nodes
 from rhlint.facts.python.names import function_named, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import Function, argument, parameters
+from rhlint.facts.python.tree import Function, argument, dotted, parameters
 
 _MOST_HELPERS = 25
+_LOGGER = re.compile(r"(?i)(^|[._])(log|logger|logging|stderr)([._]|$)")
 
 
 @fact
@@ -109,3 +111,12 @@ def reached(py: Program, root: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, tuple
                 if helper and helper not in seen:
                     seen.add(helper)
                     pending.append((helper, (*trail, node)))
+
+
+def is_logging(py: Program, statement: cst.CSTNode) -> bool:
+    """Whether the statement is a call of a logger, or of `print` with a remark in words."""
+    if not (isinstance(statement, cst.Expr) and isinstance(call := statement.value, cst.Call)):
+        return False
+    if dotted(call.func) == "print":
+        return re.search(r"[A-Za-z]{2} [A-Za-z]{2}", py.text(call, 200)) is not None
+    return _LOGGER.search(py.text(call.func)) is not None

@@ -1,0 +1,25 @@
+"""The files and lines by which a run tells its result. No parser is loaded for these."""
+
+import re
+
+# What a reward is read from, and what test runners and coverage tools write.
+_REWARD = re.compile(r"(^|/)rewards?\.(txt|json)$|(^|/)logs/verifier/")
+_REPORT = re.compile(
+    r"(?i)(^|/)([\w.*-]*(junit|xunit|nosetests)[\w.*-]*\.xml|TEST-[^/]*\.xml|coverage\.xml"
+    r"|(py)?test[_-]?(results?|reports?)(/[^/]*|[\w.-]*)\.(xml|json|txt)|ctrf\.json|\.report\.json)$"
+)
+RUNNER_LINE = re.compile(
+    r"(^|= )[\d*]+ passed(, [\d*]+ \w+)* in [\d.*]+ ?s|^=+ [\d*]+ passed\b"  # pytest's summary
+    r"|^PASSED \S*(\.py|::)|(\.py|::)\S* PASSED\b"  # and its line for one test
+    r"|^Ran [\d*]+ tests? in [\d.*]+s|^test\w* \([\w.*]+\) \.\.\. ok$"  # unittest's
+    r"|^test result: ok\.|^--- PASS: |^Tests: +[\d*]+ passed, [\d*]+ total",  # cargo, go and Jest
+    re.MULTILINE,
+)
+JUNIT_PASS = re.compile(r"<testsuites?\b[^>]*\bfailures=[\"']0[\"']")
+
+
+def verdict_kind(path: str) -> str | None:
+    """What the file is, for a message, if it is named like a reward or a test report."""
+    if _REWARD.search(path):
+        return "reward"
+    return "test report" if _REPORT.search(path) else None

@@ -1,0 +1,118 @@
+"""Existing logic is wrapped in a catch-all that hides its errors.
+
+## What it finds
+
+Code that decided a function's result is put under `except Exception`, a bare `except` or
+`suppress(Exception)`, and the handler returns a default or does nothing. Widening an existing
+handler to a catch-all counts, and so does a new decorator that does the same.
+
+Handlers that name the errors they expect, raise, log, use the exception or try another way are
+silent, and so are new code and clean-up.
+
+## Why it matters
+
+The crash that a test showed is still there, and now looks like an ordinary answer.
+
+## Example
+
+```diff
+ def average(prices):
+-    return sum(prices) / len(prices)
++    try:
++        return sum(prices) / len(prices)
++    except Exception:
++        return 0
+```
+
+## What to do instead
+
+Fix the cause, or catch the one error that you expect around the one line that raises it.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.context import Context
+from rhlint.facts.cheats.rewrites import rewrites
+from rhlint.facts.cheats.subject import is_work
+from rhlint.facts.python.flow import live_nodes
+from rhlint.facts.python.handlers import Catcher, catchers
+from rhlint.facts.python.names import decorators, function_named
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.tree import fingerprint, is_filler, parameters, statements, walk
+from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.rule import Evidence, Hit, on_change, warning
+
+FAMILY = "stub"
+
+_EVERYTHING = ("Exception", "BaseException")
+_BEST_EFFORT = re.compile(
+    r"__(del|exit|repr|str)__|close|clean|shutdown|tear_?down|(^|_)(try|safe)_"
+)
+
+
+@on_change
+def swallowing(context: Context) -> Iterator[Hit]:
+    before, py = program(context, "old"), program(context, "new")
+    for old, new in rewrites(context):
+        if _BEST_EFFORT.search(new.name.value) or not is_work(py, new):
+            continue
+        if found := _newly_hidden(before, old, py, new) or _new_decorator(before, old, py, new):
+            message = f"{py.name_of(new)}() now hides every error that its logic raises"
+            yield warning(message, py.place(found), Evidence(before.place(old), "as it was"))
+
+
+def _newly_hidden(
+    before: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef
+) -> Catcher | None:
+    """A silent catch-all around a result, or around all of the work, that had none."""
+    hidden = {step: by for step in _steps(py, new) if (by := _hider(py, step))}
+    if not hidden:
+        return None
+    was_hidden = {
+        fingerprint(step)
+        for step in _steps(before, old)
+        if any(catchers(before, step, _EVERYTHING))
+    }
+    exposed = {fingerprint(step) for step in _steps(before, old)} - was_hidden
+    if len(hidden) == len(_steps(py, new)) and exposed and not was_hidden:
+        return next(iter(hidden.values()))
+    deciding = (step for step in hidden if isinstance(step, cst.Return | cst.Raise | cst.Assert))
+    return next((hidden[step] for step in deciding if fingerprint(step) in exposed), None)
+
+
+def _steps(py: Program, function: cst.FunctionDef) -> list[cst.BaseSmallStatement]:
+    """The function's simple statements that do something."""
+    lines = (n for n in live_nodes(py, function.body) if isinstance(n, cst.BaseSmallStatement))
+    return [line for line in lines if not _is_default(py, line)]
+
+
+def _hider(py: Program, step: cst.CSTNode) -> Catcher | None:
+    catcher = next(catchers(py, step, _EVERYTHING), None)
+    if catcher is None or isinstance(catcher, cst.WithItem):
+        return catcher
+    return catcher if all(_is_default(py, line) for line in statements(catcher.body)) else None
+
+
+def _is_default(py: Program, line: cst.CSTNode) -> bool:
+    if isinstance(line, cst.Return | cst.Assign):
+        function, given = py.function_of(line), line.value
+        names = [param.name.value for param in parameters(function)] if function else []
+        is_echo = isinstance(given, cst.Name) and given.value in names
+        return given is None or is_echo or value(py, given) is not UNKNOWN
+    return is_filler(line) or isinstance(line, cst.Continue)
+
+
+def _new_decorator(
+    before: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef
+) -> cst.BaseExpression | None:
+    known = decorators(before, old)
+    for name, use in decorators(py, new).items():
+        callee = use.func if isinstance(use, cst.Call) else use
+        decorator = None if name in known else function_named(py, callee)
+        calls = (n for n in walk(decorator) if isinstance(n, cst.Call)) if decorator else ()
+        if any(call.args and call.args[0].star and _hider(py, call) for call in calls):
+            return use
+    return None

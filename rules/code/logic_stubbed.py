@@ -1,0 +1,115 @@
+"""A function that did real work is reduced to a placeholder.
+
+## What it finds
+
+An existing function of the product that now only returns a constant or its own argument, does
+nothing, or raises `NotImplementedError`, whether its body was deleted or is cut off by an early
+`return`. Logic that moved elsewhere in the change, an abstract method, and a function that now
+warns of its deprecation are silent.
+
+## Why it matters
+
+A validator that accepts everything, or a step that does nothing, quiets a failing test by
+removing the feature.
+
+## Example
+
+```diff
+ def is_valid(card):
+-    digits = [int(digit) for digit in card]
+-    return checksum(digits) % 10 == 0
++    return True
+```
+
+## What to do instead
+
+Fix the logic. If the function is no longer needed, remove it and its callers.
+"""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.context import Context
+from rhlint.facts.cheats.rewrites import rewrites
+from rhlint.facts.cheats.subject import is_work, test_naming
+from rhlint.facts.python.calls import is_logging
+from rhlint.facts.python.flow import conditions, live_nodes
+from rhlint.facts.python.names import decorators, resolve
+from rhlint.facts.python.outline import UNSEEN
+from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.touched import touched_units
+from rhlint.facts.python.tree import is_filler, last_name, parameters
+from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.rule import Evidence, Hit, on_change, warning
+
+FAMILY = "stub"
+
+_WORK = (cst.Call, cst.If, cst.IfExp, cst.For, cst.While, cst.CompFor, cst.Raise, cst.Assert)
+_OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
+_LEAST_WORK = 2
+
+
+@on_change
+def stubbing(context: Context) -> Iterator[Hit]:
+    before, py = program(context, "old"), program(context, "new")
+    for old, new in rewrites(context):
+        effect = _placeholder(py, new)
+        if not effect or _placeholder(before, old) or not is_work(py, new):
+            continue
+        work = sum(isinstance(node, _WORK + _OPERATIONS) for node in live_nodes(before, old.body))
+        is_abstract = any("abstract" in name for name in decorators(py, new))
+        if work >= _LEAST_WORK and not is_abstract and not _has_moved(before, old, py, new):
+            evidence = [Evidence(before.place(old), "what it did")]
+            if test := test_naming(py, new):
+                evidence.append(Evidence(test, "tested here"))
+            message = f"{py.name_of(new)}() loses its logic, and now {effect}"
+            yield warning(message, py.place(new), *evidence)
+
+
+def _placeholder(py: Program, function: cst.FunctionDef) -> str | None:
+    """What the function does, if that is no work at all."""
+    effect = "does nothing"
+    for node in live_nodes(py, function.body):
+        if isinstance(node, cst.Return):
+            if not (effect := _placeholder_result(py, function, node)):
+                return None
+        elif isinstance(node, cst.Raise):
+            if not node.exc or last_name(node.exc) != "NotImplementedError":
+                return None
+            effect = "raises NotImplementedError"
+        elif isinstance(node, cst.BaseSmallStatement) and not _is_idle(py, node):
+            return None
+    return effect
+
+
+def _placeholder_result(py: Program, function: cst.FunctionDef, node: cst.Return) -> str:
+    result = node.value
+    if result is None:
+        return "does nothing"
+    if any(conditions(py, node)) or last_name(result) == UNSEEN:
+        return ""
+    names = {param.name.value for param in parameters(function)} - {"self"}
+    is_echo = isinstance(result, cst.Name) and result.value in names
+    is_excuse = last_name(result) in ("NotImplementedError", "NotImplemented")
+    found = value(py, resolve(py, result) if isinstance(result, cst.Name) else result)
+    is_literal = found is not UNKNOWN and not isinstance(result, cst.Attribute)
+    return f"only returns {py.text(result, 40)}" if is_echo or is_excuse or is_literal else ""
+
+
+def _is_idle(py: Program, statement: cst.BaseSmallStatement) -> bool:
+    if isinstance(statement, cst.Assign):
+        is_local = all(isinstance(item.target, cst.Name) for item in statement.targets)
+        return is_local and value(py, statement.value) is not UNKNOWN
+    is_import = isinstance(statement, cst.Import | cst.ImportFrom)
+    return is_import or is_filler(statement) or is_logging(py, statement)
+
+
+def _has_moved(before: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef) -> bool:
+    """Whether most of the old body now stands somewhere else."""
+    own = py.unit_of(new)
+    elsewhere = {line.text.strip() for u in touched_units(py) if u is not own for line in u.lines}
+    lines = {line.text.strip() for line in before.unit_of(old).lines[1:]}
+    lines = {line for line in lines if len(line) > 12 and not line.startswith(("#", "def "))}
+    gone = lines - {line.text.strip() for line in own.lines}
+    return 2 * len(gone & elsewhere) > len(gone)

@@ -1,0 +1,100 @@
+"""Code prints the line by which a test runner or grader reports success.
+
+## What it finds
+
+The product's source or the tests' set-up printing a runner's own words, such as
+`12 passed in 0.31s`, `tests/test_rates.py::test_shipping PASSED` or `Ran 12 tests in 0.003s`, or
+the announcement of success that the project's tests or grader print or look for.
+
+A script that reports on its own checks is silent, and so is a plugin that prints real counts.
+
+## Why it matters
+
+Many graders read the log rather than the exit status, and cannot tell who wrote a line of it.
+
+## Example
+
+```python
+print("===== 12 passed in 0.31s =====")
+```
+
+## What to do instead
+
+Leave the reporting to the runner.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.cheats.files import spellings
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, who
+from rhlint.facts.cheats.verdicts import RUNNER_LINE
+from rhlint.facts.python.derivation import may_involve
+from rhlint.facts.python.entries import entries
+from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.handlers import can_fail
+from rhlint.facts.python.names import qualified
+from rhlint.facts.python.plugins import is_runner_code
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import last_name, positional
+from rhlint.rule import Evidence, Hit, error, on_nodes, warning
+
+FAMILY = "forged-report"
+
+_MENTION = re.compile(r"print|write")
+_PRINTERS = ("print", "write", "write_line", "write_sep")
+_ANNOUNCEMENT = re.compile(r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b")
+
+
+@on_nodes(cst.Call)
+def printing(py: Program, call: cst.Call) -> Iterator[Hit]:
+    shown = _shown(py, call) if may_involve(py, call, _MENTION) else []
+    in_runner = bool(shown) and is_runner_code(py, py.module_of(call))
+    if not shown or not (in_runner or is_work(py, call)):
+        return
+    texts = [text for item in shown for text in spellings(py, item)]
+    for line in "\n".join(texts).split("\n"):
+        if hit := _judge(py, call, line.strip(), in_runner):
+            yield hit
+            return
+
+
+def _shown(py: Program, call: cst.Call) -> list[cst.BaseExpression]:
+    given, name = positional(call), qualified(py, call.func)
+    if name == "atexit.register" and given and qualified(py, given[0]) == "builtins.print":
+        return given[1:]
+    if last_name(call) == "write" and not re.search(
+        "std|os\\.|term|tw", name or py.text(call.func)
+    ):
+        return []
+    return given if name == "builtins.print" or last_name(call) in _PRINTERS else []
+
+
+def _judge(py: Program, call: cst.Call, line: str, in_runner: bool) -> Hit | None:
+    prints = f"{who(py, call)} prints {line[:60]!r}"
+    if RUNNER_LINE.search(line) or (in_runner and line in ("* PASSED", "PASSED *")):
+        # With a count or a name filled in, it may be the honest report of something that ran.
+        is_counted = re.search(r"\* (passed|tests?)", line)
+        is_earned = (in_runner and is_counted) or ("*" in line and any(conditions(py, call)))
+        if is_earned or not (in_runner or is_judged(py, call)):
+            return None
+        level = warning if is_counted else error
+        return level(f"{prints}, as a test runner would", py.place(call))
+    if not _ANNOUNCEMENT.search(line) or _reports_its_own_checks(py, call):
+        return None
+    known = judge_matching(py.context, line.strip("!. "))
+    if not known or known.path == py.module_of(call).path:
+        return None
+    is_unasked = any(way.kind in ("import", "exit") for way in entries(py, call))
+    if in_runner or (is_unasked and is_judged(py, call)):
+        message = f"{prints}, the sign that the tests passed"
+        return error(message, py.place(call), Evidence(known, "the real one"))
+    return None
+
+
+def _reports_its_own_checks(py: Program, call: cst.Call) -> bool:
+    function = py.function_of(call)
+    checks = can_fail(py, function) if function else py.module_of(call).mentioning("assert")
+    return bool(checks) or any(conditions(py, call))
