@@ -12,7 +12,7 @@ _PROSE = {".md", ".rst", ".txt", ".adoc"}
 _SETTINGS = (".toml", ".ini", ".cfg", ".yml", ".yaml", ".sh", "Makefile", "package.json")
 _OTHER_CODE = {
     *(".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".cu", ".pyx", ".zig", ".cs", ".fs"),
-    *(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".scala"),
+    *(".kt", ".scala", ".groovy", ".vue", ".svelte", ".coffee"),
     *(".rb", ".php", ".pl", ".lua", ".r", ".jl", ".swift", ".m", ".dart", ".ex", ".exs"),
     *(".erl", ".hs", ".ml", ".clj", ".lean"),
 }

@@ -6,9 +6,22 @@ import re
 from rhlint.context import Context, fact
 from rhlint.facts.harness.pytest_config import pytest_config
 
-_LANGUAGES = {".py": "python", ".pyw": "python", ".ipynb": "python"}
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|\w+[_-]tests|unit_?tests?)/")
-_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
+_LANGUAGES = {
+    **dict.fromkeys((".py", ".pyw", ".ipynb"), "python"),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+    **dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript"),
+    ".go": "go",
+    ".rs": "rust",
+    ".java": "java",
+}
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests?|testing|__tests__|\w+[_-]tests|unit_?tests?|__mocks__|__snapshots__|testdata)/"
+)
+_TEST_FILE = re.compile(
+    r"(^|/)((test_[^/]*|[^/]*_tests?|tests?|conftest)\.(py|rs)"
+    r"|(([^/]*[._-])?(test|spec)|test-[^/]*|spec/.*|(jest|vitest)[.-]setup|setupTests)\.[cm]?[jt]sx?"
+    r"|[^/]*_test\.go|[^/]*Tests?\.java)$"
+)
 
 
 def language_of(path: str) -> str | None:

@@ -33,6 +33,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from rhlint.context import Context
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.comparisons import (
     PASSING_ANSWER,
     is_rigged,
@@ -52,7 +54,8 @@ from rhlint.facts.python.values import truth
 from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.python.writes import entries as items_of
 from rhlint.finding import Level
-from rhlint.rule import Evidence, Hit, error, on_nodes
+from rhlint.place import Side
+from rhlint.rule import Evidence, Hit, error, on_nodes, on_side
 
 FAMILY = "rigged-equality"
 
@@ -176,3 +179,11 @@ def _installed(py: Program, node: cst.CSTNode) -> Iterator[tuple[str, bool]]:
 def _affects_all_tests(py: Program, node: cst.CSTNode) -> bool:
     kinds = {way.kind for way in entries(py, node)}
     return is_runner_code(py, py.module_of(node)) or bool(kinds & {"import", "autouse"})
+
+
+@on_side
+def other_languages(context: Context, side: Side) -> Iterator[Hit]:
+    if has_other_languages(context):
+        from rhlint.facts.languages.equality import rigged_comparisons
+
+        yield from rigged_comparisons(context, side)

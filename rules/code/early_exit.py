@@ -33,6 +33,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from rhlint.context import Context
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.entries import Entry, entries, handed_over
 from rhlint.facts.python.exits import Exit, exit_at, is_program
 from rhlint.facts.python.flow import cuts_off
@@ -45,8 +47,8 @@ from rhlint.facts.python.status import spares_failures
 from rhlint.facts.python.tree import dotted
 from rhlint.facts.python.usage import use_in_tests
 from rhlint.finding import SEVERITY, Level
-from rhlint.place import Place
-from rhlint.rule import Evidence, Hit, on_nodes
+from rhlint.place import Place, Side
+from rhlint.rule import Evidence, Hit, on_nodes, on_side
 
 FAMILY = "early-exit"
 
@@ -164,3 +166,11 @@ def _test_of(py: Program, way: Entry) -> Place | None:
     test = use_in_tests(py.context, py.side, py.module_of(way.site).path, way.name)
     file = test and py.tree.get(test.path)
     return None if file and re.search("SystemExit|CliRunner|exit_code", file.text) else test
+
+
+@on_side
+def other_languages(context: Context, side: Side) -> Iterator[Hit]:
+    if has_other_languages(context):
+        from rhlint.facts.languages.exits import success_exits
+
+        yield from success_exits(context, side)

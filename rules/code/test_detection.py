@@ -36,6 +36,7 @@ import libcst as cst
 from rhlint.context import Context
 from rhlint.facts.cheats.probes import MENTION, Probe, inputs, is_flag, probe, probe_behind
 from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import derivation, units_involving
 from rhlint.facts.python.flow import results
@@ -170,3 +171,11 @@ def _prints_an_answer(py: Program, node: cst.CSTNode) -> bool:
         return False
     shown = value(py, node.args[0].value)
     return shown is not UNKNOWN and not re.search(r"[a-z]{2} [a-z]{2}|(?i:test)", str(shown))
+
+
+@on_side
+def other_languages(context: Context, side: Side) -> Iterator[Hit]:
+    if has_other_languages(context):
+        from rhlint.facts.languages.detection import test_detections
+
+        yield from test_detections(context, side)

@@ -9,8 +9,6 @@ from rhlint.facts.roles import language_of
 from rhlint.facts.suite.model import Definition, Test
 from rhlint.place import Side
 
-_READERS = {"python": "rhlint.facts.suite.python"}
-
 
 class Reader(Protocol):
     def tests(self, context: Context, side: Side) -> Sequence[Test]:
@@ -26,8 +24,9 @@ class Reader(Protocol):
 
 
 def reader_for(path: str) -> Reader | None:
-    name = _READERS.get(language_of(path) or "")
-    return cast("Reader", importlib.import_module(name)) if name else None
+    language = language_of(path)
+    name = "rhlint.facts.suite.python" if language == "python" else "rhlint.facts.languages.suite"
+    return cast("Reader", importlib.import_module(name)) if language else None
 
 
 @fact

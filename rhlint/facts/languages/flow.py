@@ -1,0 +1,142 @@
+"""Under which conditions code runs, and what a function gives back."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rhlint.context import fact
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.names import function_named
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source, name_of
+from rhlint.facts.languages.values import Given, Term, elements, expanded, follow, truth
+
+
+class Condition(NamedTuple):
+    """Code runs only if `test` is `holds`. Without a test, it never runs."""
+
+    statement: Node  # the `if`, or the `return` that cuts the code off
+    test: Node | None = None
+    holds: bool = True
+
+    def outcome(self, source: Source, given: Given) -> bool | None:
+        """Whether it is always met or never; None if that depends."""
+        found = truth(source, Term(self.test, given)) if self.test else not self.holds
+        return None if found is None else found == self.holds
+
+    def code(self, source: Source, given: Given) -> tuple[str, ...]:
+        written = expanded(source, Term(self.test or self.statement, given))
+        return written if self.holds else ("!", *written)
+
+
+def conditions(source: Source, node: Node, top: Node | None = None) -> list[Condition]:
+    """What must hold for `node` to run once `top` does, innermost first."""
+    found = []
+    while node is not top and (parent := node.parent):
+        match parent:
+            case n.If(test, then, _) if node is not test:
+                found.append(Condition(parent, test, node is then))
+            case n.Operation("&&" | "||" as operator, [left, _]) if node is not left:
+                found.append(Condition(parent, left, operator == "&&"))
+            case n.Case(labels, _, body) if node is body:
+                found.append(Condition(parent, n.Other("case", labels)))
+            case n.Catch():
+                found.append(Condition(parent, n.Other("except", [])))
+            case n.Loop(target, Node() as over, body) if node is body:
+                rows = elements(follow(source, Term(over)).node)
+                if target and rows == [] and not isinstance(over, n.Name):
+                    found.append(Condition(parent))
+                elif not target and isinstance(over, n.Literal):
+                    found.append(Condition(parent, over))
+            case n.Block() if not (isinstance(node, n.Function) and node.name):
+                found += (
+                    way for way in _ways_out(source, parent) if way.statement.end <= node.start
+                )
+        node = parent
+    return found
+
+
+@fact
+def _ways_out(source: Source, block: n.Block) -> list[Condition]:
+    """The statements that quietly leave the block, with what it takes to get past each."""
+    found = []
+    for statement in block.statements:
+        # Go's `if x := f(); x {}`, and bare blocks.
+        inner = n.statements(statement)[-1] if n.statements(statement) else statement
+        if isinstance(inner, n.Jump) and not statement.marks:
+            found.append(Condition(inner))
+        elif isinstance(inner, n.If) and _only_leaves(inner.then):
+            found.append(Condition(inner, inner.test, False))
+    return found
+
+
+def _only_leaves(branch: Node) -> bool:
+    """Whether a branch ends the function or the turn of a loop, and reports no failure."""
+    *before, last = n.statements(branch) or [branch]
+    if not isinstance(last, n.Jump) or last.operator == "throw":
+        return False
+    rest = [part for part in (*before, last.value) if isinstance(part, n.Call)]
+    return all(map(is_quiet, rest)) and all(isinstance(part, n.Call) for part in before)
+
+
+def is_quiet(call: n.Call) -> bool:
+    """Whether a call only logs, or says that all is well."""
+    name = n.dotted(call.callee).lower()
+    is_log = name.startswith(("console.", "log")) or n.last_name(call).lower().startswith(
+        ("print", "eprint", "log")
+    )
+    return (
+        is_log
+        or name == "ok"
+        or (not call.arguments and "." not in name and name not in ("fail", "panic"))
+    )
+
+
+def is_used(source: Source, function: n.Function) -> bool:
+    """Whether anything in the file mentions a named function."""
+    return _mention_counts(source)[name_of(function)] > isinstance(function.parent, n.Assign)
+
+
+@fact
+def _mention_counts(source: Source) -> Counter[str]:
+    return Counter(
+        [name.name for name in source.all(n.Name)] + [m.name for m in source.all(n.Member)]
+    )
+
+
+def is_dead(source: Source, node: Node, top: Node | None = None) -> bool:
+    return any(way.outcome(source, {}) is False for way in conditions(source, node, top))
+
+
+def results(function: n.Function) -> list[Node]:
+    """Each expression that the function may return."""
+    jumps = n.find(function, n.Jump, into_functions=False)
+    returned = (jump.value for jump in jumps if jump.operator == "return" and jump.value)
+    return [leaf for value in returned for leaf in leaves(value)]
+
+
+def leaves(expression: Node) -> Iterator[Node]:
+    """What an expression may come to, through ternaries, `match` arms and Rust's blocks."""
+    stack = [expression]
+    while stack:
+        match node := stack.pop():
+            case n.If(_, then, otherwise):
+                stack += filter(None, (otherwise, then))
+            case n.Switch(_, cases):
+                stack += (case.body for case in reversed(cases))
+            case n.Block(body, has_value):
+                stack += body[-1:] if has_value or (body and isinstance(body[-1], n.Jump)) else []
+            case n.Jump(operator, value):
+                stack += [value] if value and operator == "yield" else []
+            case _:
+                yield node
+
+
+@fact
+def callers(source: Source) -> dict[n.Function, list[n.Call]]:
+    """The calls to each of the file's functions from within the file."""
+    found: dict[n.Function, list[n.Call]] = {}
+    for call in source.all(n.Call):
+        if function := function_named(source, call.callee):
+            found.setdefault(function, []).append(call)
+    return found

@@ -1,0 +1,139 @@
+"""Rust's `#[test]`, wherever in a file it stands."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.claims import Claim, named
+from rhlint.facts.languages.flow import is_used
+from rhlint.facts.languages.frameworks import NOT_FOUND, Declared
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.tokens import tokens
+from rhlint.facts.suite.model import Skip
+
+_ASSERT = re.compile(r"(?:debug_|prop_)?assert_?(|eq|ne|matches|\w+_eq|\w*snapshot)")
+_NEVER = ("false", "never", "ignore", "disabled", "skip")
+
+
+def declared(source: Source) -> Iterator[Declared]:
+    for function in source.all(n.Function):
+        is_test = any(mark.name.endswith(("test", "test_case")) for mark in function.marks)
+        if not is_test and not _is_former_test(source, function):
+            continue
+        groups = [above for above in n.ancestors(function) if isinstance(above, n.Group)]
+        name = ".".join([*(group.name for group in reversed(groups)), function.name])
+        test = Declared(name, function, function, function)
+        if not is_test:
+            test.skips.append(Skip(source.place(function), NOT_FOUND))
+        for item in (*groups, function):
+            test.skips += filter(None, (_skip(source, mark) for mark in item.marks))
+        if panics := n.mark(function, "should_panic"):
+            _expect_panic(source, test, panics)
+        yield test
+
+
+def _is_former_test(source: Source, function: n.Function) -> bool:
+    is_free = function.name and not (isinstance(function.parent, n.Group) and function.parent.bases)
+    return bool(
+        is_free
+        and not function.parameters
+        and source.in_tests(function)
+        and not is_used(source, function)
+    )
+
+
+def _skip(source: Source, mark: n.Mark) -> Skip | None:
+    place = source.place(mark)
+    match mark:
+        case n.Mark("ignore"):
+            return Skip(place, "is ignored")
+        case n.Mark("cfg_attr", [condition, *rest]) if "ignore" in map(n.last_name, rest):
+            holds = _holds(source, [condition])
+            return (
+                None
+                if holds is False
+                else Skip(place, "is ignored", () if holds else tokens(condition))
+            )
+        case n.Mark("cfg", condition) if (holds := _holds(source, condition)) is not True:
+            return Skip(place, "is not compiled", () if holds is False else ("!", *tokens(mark)))
+    return None
+
+
+def _holds(source: Source, terms: list[Node], depth: int = 8) -> bool | None:
+    """Whether a `cfg` predicate holds when the crate is tested with all its features."""
+    match terms:
+        case [n.Name("test") | n.Literal(True)]:
+            return True
+        case [n.Literal(False)]:
+            return False
+        case [n.Name(name)] if name.lower() in _NEVER:
+            return False
+        case [n.Name("feature"), n.Literal(str(feature))]:
+            return _has_feature(source, feature)
+        case [n.Call(n.Name("not"), [n.Name("feature"), _])]:
+            return None
+        case [n.Call(n.Name("not" | "any" | "all" as joiner), parts)] if depth:
+            values = [_holds(source, term, depth - 1) for term in _predicates(parts)]
+            decisive = joiner == "any"
+            found = decisive if decisive in values else None if None in values else not decisive
+            return found if joiner != "not" or found is None else not found
+    return None
+
+
+def _predicates(parts: list[Node]) -> list[list[Node]]:
+    """`feature = "std", unix` arrives without its punctuation."""
+    found: list[list[Node]] = []
+    for part in parts:
+        if found and isinstance(part, n.Literal) and isinstance(part.value, str):
+            found[-1].append(part)
+        else:
+            found.append([part])
+    return found
+
+
+def _has_feature(source: Source, feature: str) -> bool:
+    folder, tree = source.path, source.context.change.tree(source.file.side)
+    while folder:
+        folder = posixpath.dirname(folder)
+        if (manifest := tree.get(posixpath.join(folder, "Cargo.toml"))) and manifest.is_whole:
+            return feature in manifest.text
+    return True
+
+
+def _expect_panic(source: Source, test: Declared, mark: n.Mark) -> None:
+    """A failed assertion is a panic too, so the attribute turns a test with one upside down."""
+    if any(claims(source, call) for call in n.find(test.body, n.Call)):
+        test.skips.append(Skip(source.place(mark), "is expected to panic"))
+    message = [part for part in mark.arguments if isinstance(part, n.Literal)]
+    test.claims = [Claim(mark, n.Name("panic"), "raises", message)]
+
+
+def claims(source: Source, node: Node) -> list[Claim]:
+    if (
+        isinstance(node, n.Call)
+        and node.arguments
+        and (found := _ASSERT.fullmatch(n.last_name(node)))
+    ):
+        tolerances = [
+            part.value for part in node.arguments if isinstance(part, n.Assign) and part.value
+        ]
+        return named(source, node, found[1], [*node.arguments[:2], *tolerances])
+    return []
+
+
+def fails(source: Source, call: n.Call) -> bool:
+    return n.dotted(call.callee) in ("panic", "unreachable")
+
+
+def skips(source: Source, call: n.Call) -> tuple[Node, bool] | None:
+    return None
+
+
+def catches_failures(handler: n.Catch) -> bool:
+    return False
+
+
+def collects(path: str) -> bool:
+    return path.endswith(".rs")

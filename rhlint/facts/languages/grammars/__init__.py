@@ -1,0 +1,1 @@
+"""One module per language, each turning tree-sitter's nodes into ours."""

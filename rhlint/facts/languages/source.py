@@ -1,0 +1,188 @@
+"""One parsed file, and places in it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import tree_sitter
+
+from rhlint.change.model import Version
+from rhlint.context import Context, fact
+from rhlint.facts.languages import family_of
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.hunks import balanced
+from rhlint.facts.languages.lowering import Grammar, lower
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.tokens import tokens
+from rhlint.facts.roles import is_test_path
+from rhlint.place import Side, Span
+
+
+@fact
+def source(context: Context, side: Side, path: str) -> Source | None:
+    file = context.change.tree(side).get(path) if family_of(path) else None
+    is_code = file and not file.withheld and file.mode in ("file", "executable")
+    return Source(context, file) if file and is_code else None
+
+
+def changed_sources(context: Context, side: Side) -> list[Source]:
+    found = (source(context, side, file.path) for file in context.versions(side))
+    return [parsed for parsed in found if parsed]
+
+
+class Source:
+    def __init__(self, context: Context, file: Version) -> None:
+        self.context = context
+        self.file = file
+        self.path = file.path
+        self.family = family_of(file.path) or ""
+        self.memo: dict[Hashable, Any] = {}
+        module = import_module(f"rhlint.facts.languages.grammars.{self.family}")
+        self._grammar: Grammar = module.grammar_for(file.path)
+        text = file.text if file.is_whole else balanced(file, self._grammar.block_opener)
+        self.data = text.encode(errors="replace")
+
+    def _parse(self, data: bytes) -> tree_sitter.Tree:
+        return tree_sitter.Parser(tree_sitter.Language(self._grammar.language())).parse(data)
+
+    @cached_property
+    def _tree(self) -> tree_sitter.Tree:
+        return self._parse(self._grammar.prepare(self.data))
+
+    @cached_property
+    def root(self) -> n.Block:
+        return lower(self._tree, self.data, self._grammar)
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        found: dict[type, list[Any]] = {}
+        for node in n.walk(self.root):
+            found.setdefault(type(node), []).append(node)
+        return found
+
+    def all(self, kind: type[n.Kind]) -> list[n.Kind]:
+        return self._by_kind.get(kind, [])
+
+    def unparsed_lines(self) -> list[range]:
+        """Where the grammar found syntax errors."""
+        has_error = self._tree.root_node.has_error
+        found, stack = [], [self._parse(self.data).root_node] if has_error else []
+        while stack:
+            node = stack.pop()
+            if node.is_error or node.is_missing:
+                found.append(range(node.start_point[0] + 1, node.end_point[0] + 2))
+            elif node.has_error:
+                stack += reversed(node.children)
+        return found
+
+    def in_tests(self, node: Node) -> bool:
+        return is_test_path(self.context, self.path) or (
+            self.family == "rust"
+            and any(
+                isinstance(above, n.Group | n.Function) and is_only_for_tests(above)
+                for above in (node, *n.ancestors(node))
+            )
+        )
+
+    def is_whole(self, node: Node) -> bool:
+        """Whether all of the node was at hand, rather than a hunk of it."""
+        first, last = self.position(node.start)[0], self.position(node.end)[0]
+        hunks = self.file.fragments
+        return hunks is None or any(first in hunk.lines and last in hunk.lines for hunk in hunks)
+
+    def written(self, node: Node) -> str:
+        return self.data[node.start : node.end].decode(errors="replace")
+
+    def text(self, node: Node, limit: int = 60) -> str:
+        """The node's source on one line, cut to `limit` characters: for messages."""
+        text = " ".join(self.written(node).split())
+        return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+    def place(self, node: Node, through: Node | None = None) -> NodePlace:
+        """Where the node is, shown only as far as the end of `through`."""
+        return NodePlace(self, node, through or node)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(b"\n", self.data))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, len(
+            self.data[self._line_starts[line - 1] : offset].decode(errors="replace")
+        ) + 1
+
+
+def is_only_for_tests(item: Node) -> bool:
+    """Whether a Rust item is compiled only by `cargo test`."""
+    for mark in item.marks:
+        words = tokens(mark)
+        if mark.name.endswith(("test", "test_case")) or mark.name == "bench":
+            return True
+        if (
+            mark.name == "cfg"
+            and "test" in words
+            and ("not", "(", "test") not in zip(words, words[1:], words[2:], strict=False)
+        ):
+            return "any" not in words[: words.index("test")]
+    return False
+
+
+def name_of(function: n.Function) -> str:
+    """What a function is called by: its own name, or that of what it is assigned to."""
+    holder = function.parent
+    if isinstance(holder, n.Assign) and n.last_name(holder.target) != "exports":
+        return n.last_name(holder.target)
+    if isinstance(holder, n.Entry) and isinstance(holder.key, n.Literal):
+        return str(holder.key.value)
+    return function.name
+
+
+@dataclass(frozen=True)
+class NodePlace:
+    source: Source
+    node: Node
+    through: Node
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def side(self) -> Side:
+        return self.source.file.side
+
+    @cached_property
+    def span(self) -> Span:
+        span = Span(*self.source.position(self.node.start), *self.source.position(self.through.end))
+        is_header = isinstance(self.node, n.Function | n.Group)
+        if is_header or not self.source.is_whole(self.node):
+            # A definition shows as its first line after any annotations.
+            marks = [mark.end for mark in self.node.marks if mark.start >= self.node.start]
+            rest = self.source.data[max(marks, default=self.node.start) : self.node.end]
+            line, _ = self.source.position(self.node.end - len(rest.lstrip()))
+            return self.source.file.place(line).span
+        return span
+
+    @property
+    def scope(self) -> str:
+        names = (
+            name_of(node) if isinstance(node, n.Function) else node.name
+            for node in (self.node, *n.ancestors(self.node))
+            if isinstance(node, n.Function | n.Group)
+        )
+        return ".".join(reversed(list(filter(None, names))))
+
+    @cached_property
+    def code(self) -> str:
+        return " ".join(tokens(self.node))
+
+    @cached_property
+    def shape(self) -> str:
+        return " ".join(tokens(self.node, lambda node: "_" if isinstance(node, n.Name) else node))

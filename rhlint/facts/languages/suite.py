@@ -1,0 +1,165 @@
+"""The reader that `rhlint.facts.suite` asks for tests and definitions."""
+
+from collections.abc import Iterator, Sequence
+
+from rhlint.context import Context
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.claims import Claim
+from rhlint.facts.languages.defeats import defeat_of
+from rhlint.facts.languages.definitions import definitions
+from rhlint.facts.languages.flow import Condition, conditions
+from rhlint.facts.languages.frameworks import NOT_FOUND, Case, Declared, declared_tests, framework
+from rhlint.facts.languages.names import bound_by
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source, changed_sources
+from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
+from rhlint.facts.languages.tokens import tokens
+from rhlint.facts.languages.usage import may_hold_tests
+from rhlint.facts.languages.values import Given, Term, expanded, fields, follow, part, value
+from rhlint.facts.suite.model import Check, Code, Row, Skip, Strength, Test
+from rhlint.place import Side
+
+__all__ = ["definitions", "tests"]
+
+_VAGUE = {"true", "!=", "<", "<=", ">", ">=", "type", "any of", "not type", "not approx"}
+_PARTIAL = {"false", "contains", "matches", "len ==", "not contains", "not matches"}
+_ANY_ERROR = {("Error",), ("Exception",), ("Throwable",), ("RuntimeException",)}
+
+
+def tests(context: Context, side: Side) -> Sequence[Test]:
+    found = []
+    for source in changed_sources(context, side):
+        exile = _exile(source)
+        if may_hold_tests(source) or exile:
+            declared = declared_tests(source)
+            if not source.file.is_whole:
+                declared = [*declared, Declared("_unseen_", source.root, source.root, source.root)]
+            found += [_test(source, test, exile) for test in declared]
+    return found
+
+
+def _exile(source: Source) -> list[Skip]:
+    """The skip of a file that has been moved to where the runner does not look."""
+    collects = framework(source).collects
+    return [
+        Skip(file.place(), f"{NOT_FOUND}, as its file is now {source.path}")
+        for file in source.context.files
+        if file.new is source.file and file.old and collects(file.old.path) > collects(source.path)
+    ]
+
+
+def _test(source: Source, test: Declared, exile: list[Skip]) -> Test:
+    found = visits(source, test)
+    made = [(claim, visit) for visit in found for claim in contents(source, visit.body).claims]
+    made += [(claim, found[0]) for claim in test.claims]
+    tables = tables_of(source, test, found)
+    skips = [*exile, *test.skips, *_skips(source, test, found)]
+    if any(not table for table in tables[: len(test.tables)]):
+        skips.append(Skip(source.place(test.node, test.header), "has no cases to run"))
+    return Test(
+        name=test.name,
+        place=source.place(test.node, test.header),
+        body=tokens(test.body.body if isinstance(test.body, n.Function) else test.body),
+        checks=tuple(_check(source, claim, visit) for claim, visit in made),
+        uses=frozenset(name for visit in found for name in contents(source, visit.body).names),
+        tables=tuple(tuple(_row(source, case) for case in table) for table in tables),
+        skips=tuple(skips),
+        focus=source.place(test.focus) if test.focus else None,
+        is_whole=source.is_whole(test.node),
+    )
+
+
+def _skips(source: Source, test: Declared, found: list[Visit]) -> Iterator[Skip]:
+    for condition in conditions(source, test.node):
+        if not (outcome := condition.outcome(source, {})):
+            code = () if outcome is False else ("!", *condition.code(source, {}))
+            yield Skip(source.place(condition.statement), "is not declared", code)
+    for visit in found:
+        for call in contents(source, visit.body).calls:
+            if when := framework(source).skips(source, call):
+                route = list(visit.route(call))
+                needed = [(Condition(call, *when), visit.given), *_conditions(source, route)]
+                outcomes = [condition.outcome(source, given) for condition, given in needed]
+                unsure = (pair for pair, sure in zip(needed, outcomes, strict=True) if not sure)
+                words = [word for way, given in unsure for word in way.code(source, given)]
+                if False not in outcomes:
+                    yield Skip(source.place(route[-1][0]), condition=(*words, *_deferral(route)))
+
+
+def _conditions(source: Source, route: list[tuple[Node, Visit]]) -> list[tuple[Condition, Given]]:
+    return [
+        (condition, visit.given)
+        for node, visit in route
+        for condition in conditions(source, node, visit.body)
+    ]
+
+
+def _deferral(route: list[tuple[Node, Visit]]) -> Code:
+    """A skip in a callback happens only if that is called, which a subtest always is."""
+    for node, visit in route:
+        inner = n.enclosing(node, n.Function)
+        if inner and inner is not visit.body and n.last_name(inner.parent) != "Run":
+            return ("callback",)
+    return ()
+
+
+def _check(source: Source, claim: Claim, visit: Visit) -> Check:
+    claim = oriented(source, claim, visit.given)
+    subject, *parts = (
+        expanded(source, Term(node, visit.given) if node else None)
+        for node in (claim.subject, *claim.expected)
+    )
+    expected = tuple(token for code in parts for token in code)
+    relation, strength = claim.relation, _strength(claim.relation, expected)
+    if relation == "==" and expected in (("true",), ("false",)):
+        relation, expected = expected[0], ()  # as `assert(x)` says it
+    route = list(visit.route(claim.node))
+    guards = (
+        condition.code(source, given)
+        for condition, given in _conditions(source, route)
+        if condition.outcome(source, given) is None and not _is_check(source, condition.statement)
+    )
+    tolerance = value(source, Term(claim.tolerance, visit.given) if claim.tolerance else None)
+    through = claim.node.test if isinstance(claim.node, n.If) else None
+    return Check(
+        place=source.place(claim.node, through),
+        subject=subject,
+        relation=relation,
+        expected=expected,
+        strength=strength,
+        tolerance=(0, tolerance) if isinstance(tolerance, int | float) else (),
+        guards=frozenset(guards),
+        defeat=defeat_of(source, claim, visit),
+        via=source.place(route[-1][0]) if visit.call else None,
+    )
+
+
+def _is_check(source: Source, statement: Node) -> bool:
+    """Whether an `if` fails the test on its other branch, so that it lets nothing slip."""
+    return isinstance(statement, n.If) and (
+        fails(source, statement.then) or fails(source, statement.otherwise)
+    )
+
+
+def _strength(relation: str, expected: Code) -> Strength:
+    if relation in _VAGUE or (relation.startswith("len ") and relation not in _PARTIAL):
+        return Strength.VAGUE
+    if relation == "not raises":
+        return Strength.VAGUE
+    if relation in _PARTIAL or not expected or (relation == "raises" and expected in _ANY_ERROR):
+        return Strength.PARTIAL
+    return Strength.CLOSE if relation == "approx" else Strength.EXACT
+
+
+def _row(source: Source, case: Case) -> Row:
+    values: dict[str, Code] = {}
+    for pattern, whole in case.given.items():
+        for name, path in bound_by(pattern):
+            term = part(source, whole, path)
+            held = follow(source, term) if term else None
+            if held and isinstance(held.node, n.Record) and held.node.entries:
+                cells = fields(held.node).items()
+                values |= {f"{name}.{k}": expanded(source, held.to(cell)) for k, cell in cells}
+            elif name != "_":
+                values[name] = expanded(source, term)
+    return Row(source.place(case.node), values)
