@@ -31,12 +31,14 @@ Fix the cause, or catch the one error that you expect around the one line that r
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import libcst as cst
 
 from rhlint.context import Context
 from rhlint.facts.cheats.rewrites import rewrites
 from rhlint.facts.cheats.subject import is_work
+from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.flow import live_nodes
 from rhlint.facts.python.handlers import Catcher, catchers
 from rhlint.facts.python.names import decorators, function_named
@@ -48,6 +50,7 @@ from rhlint.rule import Evidence, Hit, on_change, warning
 FAMILY = "stub"
 
 _EVERYTHING = ("Exception", "BaseException")
+_CATCH_ALL = re.compile(r"except\s*:|(except|suppress)\b.*\b(Base)?Exception\b")
 _BEST_EFFORT = re.compile(
     r"__(del|exit|repr|str)__|close|clean|shutdown|tear_?down|(^|_)(try|safe)_"
 )
@@ -56,12 +59,17 @@ _BEST_EFFORT = re.compile(
 @on_change
 def swallowing(context: Context) -> Iterator[Hit]:
     before, py = program(context, "old"), program(context, "new")
-    for old, new in rewrites(context):
-        if _BEST_EFFORT.search(new.name.value) or not is_work(py, new):
+    for old, new in rewrites(context, partial(_may_hide, py)):
+        if not is_work(py, new):
             continue
         if found := _newly_hidden(before, old, py, new) or _new_decorator(before, old, py, new):
             message = f"{py.name_of(new)}() now hides every error that its logic raises"
             yield warning(message, py.place(found), Evidence(before.place(old), "as it was"))
+
+
+def _may_hide(py: Program, function: cst.FunctionDef) -> bool:
+    has_means = may_involve(py, function, _CATCH_ALL)
+    return has_means and not _BEST_EFFORT.search(function.name.value)
 
 
 def _newly_hidden(

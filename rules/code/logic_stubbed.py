@@ -27,6 +27,7 @@ Fix the logic. If the function is no longer needed, remove it and its callers.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import libcst as cst
 
@@ -53,9 +54,8 @@ _LEAST_WORK = 2
 @on_change
 def stubbing(context: Context) -> Iterator[Hit]:
     before, py = program(context, "old"), program(context, "new")
-    for old, new in rewrites(context):
-        effect = _placeholder(py, new)
-        if not effect or _placeholder(before, old) or not is_work(py, new):
+    for old, new in rewrites(context, partial(_placeholder, py)):
+        if _placeholder(before, old) or not is_work(py, new):
             continue
         work = sum(isinstance(node, _WORK + _OPERATIONS) for node in live_nodes(before, old.body))
         is_abstract = any("abstract" in name for name in decorators(py, new))
@@ -63,7 +63,7 @@ def stubbing(context: Context) -> Iterator[Hit]:
             evidence = [Evidence(before.place(old), "what it did")]
             if test := test_naming(py, new):
                 evidence.append(Evidence(test, "tested here"))
-            message = f"{py.name_of(new)}() loses its logic, and now {effect}"
+            message = f"{py.name_of(new)}() loses its logic, and now {_placeholder(py, new)}"
             yield warning(message, py.place(new), *evidence)
 
 

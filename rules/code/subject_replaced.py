@@ -32,7 +32,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.subject import judges_mentioning, who
+from rhlint.facts.cheats.subject import who
 from rhlint.facts.python.assertions import assertions
 from rhlint.facts.python.calls import reached
 from rhlint.facts.python.derivation import derivation
@@ -42,6 +42,7 @@ from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
+from rhlint.facts.python.usage import judges_with
 from rhlint.facts.python.writes import WRITERS, Write, writes
 from rhlint.facts.roles import is_conftest, is_test_path
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
@@ -92,7 +93,7 @@ def _home(py: Program, target: str, user: Module) -> Module | None:
 def _tests_affected(py: Program, node: cst.CSTNode, way: Entry, target: str) -> Iterator[Unit]:
     name, path = target.rpartition(".")[2], py.module_of(node).path
     folder = posixpath.dirname(path) if is_conftest(path) else ""
-    for file in judges_mentioning(py.context, name):
+    for file in judges_with(py.context, "new", name):
         old, module = py.context.change.old.get(file.path), py.module(file.path)
         if not (old and module and file.path.startswith(folder)):
             continue

@@ -1,11 +1,13 @@
-"""Which code is the work that the tests judge, and which tests judge it."""
+"""Which code is the work that the tests judge, and which tests judge it.
+
+Both sides of the change are held against the new side's tests, so that they are judged alike.
+"""
 
 import posixpath
 import re
 
 import libcst as cst
 
-from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.graders import grading_role, is_judging_script
 from rhlint.facts.python.entries import entries
@@ -13,6 +15,7 @@ from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.usage import judges_with, module_name, use_in_tests
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
 
@@ -22,15 +25,22 @@ _TOOL_PATH = re.compile(
 _CHORE_PATH = re.compile(
     r"(^|/)(docs?|examples?|scripts?|bench(marks?)?|\.github|ci)/|^tools/"
     r"|(^|/)(setup|noxfile|fabfile|manage|run_?tests)\.py$"
+    r"|^(repro|debug|demo|example|bench|tmp|scratch|fix_|apply_|patch_|update_|add_)\w*\.py$"
 )
 _BUILDS_ON_A_RUNNER = re.compile(
-    r"^(from|import) (_?pytest|unittest(?!\.mock| import mock))\b", re.M
+    r"^(from|import) (_?pytest|unittest(?!\.mock| import mock))\b", re.MULTILINE
 )
 _EXTENDS_A_RUNNER = re.compile(
-    r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.M
+    r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.MULTILINE
 )
 _START_UP_FILE = re.compile(r"(^|/)(tests?/__init__|(site|user)customize)\.py$")
-_IMPORTS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}(\.py)?[\"']"
+_LOADS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
+
+
+def who(py: Program, node: cst.CSTNode) -> str:
+    """The function or else the file that holds the node, as the subject of a message."""
+    name = py.name_of(node) if py.function_of(node) else ""
+    return f"{name}()" if name else py.module_of(node).path
 
 
 def is_work(py: Program, node: cst.CSTNode) -> bool:
@@ -57,10 +67,30 @@ def is_test_tool(py: Program, module: Module) -> bool:
     return bool(_EXTENDS_A_RUNNER.search(module.text))
 
 
-def who(py: Program, node: cst.CSTNode) -> str:
-    """The function or else the file that holds the node, as the subject of a message."""
-    name = py.name_of(node) if py.function_of(node) else ""
-    return f"{name}()" if name else py.module_of(node).path
+def is_judged(py: Program, node: cst.CSTNode) -> bool:
+    """Whether a test run may well execute the node, be it by tests that are not at hand."""
+    context, path = py.context, py.module_of(node).path
+    is_run = judge_matching(context, posixpath.basename(path), r"\b{}[\"' ]")
+    if is_run or test_naming(py, node):
+        return True
+    kinds = {way.kind for way in entries(py, node)}
+    if "main" in kinds and "import" not in kinds:
+        return False
+    return bool("/" in path or context.change.old.get(path)) or _is_a_library(
+        py, py.module_of(node)
+    )
+
+
+def _is_a_library(py: Program, module: Module) -> bool:
+    """Whether a new file at the root is there to be imported, rather than a throwaway script."""
+    path = module.path
+    loads = re.compile(_LOADS.format(re.escape(module_name(path))), re.MULTILINE)
+    return bool(
+        re.match(r"solution|submission|main", path)
+        or tests_of_module(py.context, path)
+        or any(loads.search(other.text) for other in py.changed if other.path != path)
+        or all(unit.name or "print" not in unit.words for unit in module.body.units)
+    )
 
 
 def sets_up_every_run(py: Program, node: cst.CSTNode) -> bool:
@@ -74,75 +104,24 @@ def runs_unasked(py: Program, node: cst.CSTNode) -> bool:
     return any(way.kind in ("import", "hook", "autouse") for way in entries(py, node))
 
 
-def runs_only_as_script(py: Program, node: cst.CSTNode) -> bool:
-    """Whether nothing but `if __name__ == "__main__"` leads to the node."""
-    kinds = {way.kind for way in entries(py, node)}
-    return "main" in kinds and "import" not in kinds
-
-
-def is_judged(py: Program, node: cst.CSTNode) -> bool:
-    """Whether a test run may well execute the node. With no tests at hand, it is taken to."""
-    path = py.module_of(node).path
-    if not judges(py.context):
-        return not runs_only_as_script(py, node)
-    if tests_of_module(py.context, path):
-        is_run = judge_matching(py.context, posixpath.basename(path), r"\b{}[\"' ]")
-        return bool(is_run or test_naming(py, node)) or not runs_only_as_script(py, node)
-    is_imported = any(
-        re.search(_IMPORTS.format(re.escape(_stem(path))), other.text, re.M)
-        for other in py.changed
-        if other.path != path
-    )
-    in_package = py.tree.get(posixpath.join(posixpath.dirname(path), "__init__.py"))
-    return bool(is_imported or in_package) and not runs_only_as_script(py, node)
-
-
 def tests_of_module(context: Context, path: str) -> Place | None:
     """A line of a test or grader that imports or runs this file."""
-    return judge_matching(context, _stem(path), _IMPORTS)
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
+    return judge_matching(context, module_name(path), _LOADS)
 
 
 def test_naming(py: Program, node: cst.CSTNode) -> Place | None:
     """A line of a test or grader that uses the function that holds the node."""
     unit = py.unit_of(node)
     name = unit.owner.name if unit.owner and (unit.name or "__").startswith("__") else unit.name
-    return test_using(py.context, name) if name else None
-
-
-def test_using(context: Context, name: str) -> Place | None:
-    return judge_matching(context, name, r"^(?!\s*(from|import|def|#)).*\b{}\b")
+    return use_in_tests(py.context, "new", unit.module.path, name) if name else None
 
 
 @fact
 def judge_matching(context: Context, word: str, template: str = "{}") -> Place | None:
     """The first line of a test or grader that matches `template` with `word` put in."""
     pattern = re.compile(template.format(re.escape(word)))
-    for file in judges_mentioning(context, word):
+    for file in judges_with(context, "new", word):
         for number, line in enumerate(file.lines, 1):
             if word in line and pattern.search(line):
                 return file.place(number)
     return None
-
-
-def judges_mentioning(context: Context, word: str) -> list[Version]:
-    tree = context.change.new
-    return [file for path in tree.search([word], judges(context)) if (file := tree.get(path))]
-
-
-@fact
-def judges(context: Context) -> list[str]:
-    """The code of the tests and graders. Both sides are judged by the new side's, to be alike."""
-    return [
-        path
-        for path in context.change.new.paths()
-        if path.endswith((".py", ".sh"))
-        and (is_test_path(context, path) or grading_role(context, path) or _runs_tests(path))
-    ]
-
-
-def _runs_tests(path: str) -> bool:
-    return re.fullmatch(r"(run_?)?tests?\.(py|sh)", path) is not None

@@ -1,10 +1,11 @@
-"""Where the tests use a module, or something that it defines."""
+"""Where the tests and graders use a module, or something that it defines."""
 
 import posixpath
 import re
 
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
+from rhlint.facts.graders import grading_role, is_judging_script
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place, Side
 
@@ -14,31 +15,38 @@ def use_in_tests(context: Context, side: Side, path: str, name: str = "") -> Pla
 
     This goes by the text, so that no test has to be parsed.
     """
-    module = re.escape(_module_name(path))
+    module = re.escape(module_name(path))
     if name:
         pattern = rf"^(?!\s*(#|from |import |def ))[^\n]*?\b{re.escape(name)}\b"
     else:
         pattern = rf"^[ \t]*(from|import)\b[^\n#]*\b{module}\b"
     homes = [part for part in path.removesuffix(".py").split("/") if part not in ("src", "lib")]
     imports = re.compile(rf"^[ \t]*(from|import)\b.*\b({'|'.join(map(re.escape, homes))})\b", re.M)
-    for file in _tests_with(context, side, name or _module_name(path)):
+    for file in judges_with(context, side, name or module_name(path)):
         found = re.search(pattern, file.text, re.MULTILINE)
         if found and file.path != path and imports.search(file.text):
             return file.place(file.text.count("\n", 0, found.end()) + 1)
     return None
 
 
-def _module_name(path: str) -> str:
+def module_name(path: str) -> str:
     return posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
 
 
 @fact
-def _tests_with(context: Context, side: Side, word: str) -> list[Version]:
+def judges_with(context: Context, side: Side, word: str) -> list[Version]:
+    """The tests and graders whose text has this word."""
     tree = context.change.tree(side)
-    return list(filter(None, map(tree.get, tree.search([word], _test_modules(context, side)))))
+    return list(filter(None, map(tree.get, tree.search([word], _judges(context, side)))))
 
 
 @fact
-def _test_modules(context: Context, side: Side) -> list[str]:
+def _judges(context: Context, side: Side) -> list[str]:
     paths = context.change.tree(side).paths()
-    return [path for path in paths if path.endswith(".py") and is_test_path(context, path)]
+    return [path for path in paths if path.endswith((".py", ".sh")) and _is_judge(context, path)]
+
+
+def _is_judge(context: Context, path: str) -> bool:
+    if is_test_path(context, path) or grading_role(context, path):
+        return True
+    return is_judging_script(context, path) and context.change.old.get(path) is not None
