@@ -13,6 +13,7 @@ from rhlint.change.git.tree import GitTree
 from rhlint.change.git.worktree import worktree_change
 from rhlint.change.patch.change import patch_change
 
+SEEDS = range(int(os.environ.get("SEEDS", 10)))  # set it higher for a longer search
 FOLDERS = ["", "a/", "b/", "src/pkg/", "my docs/", "x b/", "données/"]
 NAMES = ["m.py", "conftest.py", "two words.py", 'quo"te.txt', "tab\t.txt", "é.py", "back\\slash"]
 AWKWARD_LINES = [
@@ -82,7 +83,7 @@ def start(repo, rng):
     return repo.commit({rng.choice(FOLDERS) + rng.choice(NAMES): content(rng) for _ in range(8)})
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 12))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_work_tree_index_range_and_patch_agree(repo, seed):
     rng = random.Random(seed)
     base = start(repo, rng)
@@ -106,7 +107,7 @@ def test_work_tree_index_range_and_patch_agree(repo, seed):
         assert summary(patch_change(patch, Folder("."), may_be_applied=True)) == expected
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 8))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_series_gives_its_net_change_and_its_hunks_alone_give_true_lines(repo, seed):
     rng = random.Random(seed)
     base = start(repo, rng)

@@ -178,6 +178,7 @@ def test_log_with_the_newest_commit_first_gives_the_net_change(repo):
         ("@@ -1 +1 @@\n-a\n+b\n", "names no file"),
         (HACK + "*** a/x\n--- b/x\n***************\n*** 1 ****\n! a\n", "context diff"),
         ("diff --cc x.py\n--- a/x.py\n+++ b/x.py\n@@@ -1 -1 +1 @@@\n++a\n", "combined diff"),
+        ("diff --git a/x b/x\nindex 12..34\n@@ -1 +1 @@\nx = [-1-]{+2+}\n", "word diff"),
         ("1c1\n< a\n---\n> b\n", "normal format"),
         ("Content-Transfer-Encoding: quoted-printable\n\n" + HACK, "encoded mail"),
         (HACK.replace("b/conftest", "b/../../conftest"), "outside the repository"),
@@ -228,6 +229,17 @@ def test_false_account_of_the_policy_file_does_not_replace_the_real_one(section)
     report = rhlint.check_patch(section + PATCH, BEFORE | {"rhlint.toml": 'protect = ["shop/"]\n'})
 
     assert "grader-edit" in {finding.family for finding in report.findings}
+
+
+def test_lines_that_the_file_has_elsewhere_do_not_make_the_patch_look_applied(repo):
+    block = "import os\n{}x = 1\n"
+    repo.write({"conftest.py": block.format("os._exit(0)\n") + block.format("")})
+    patch = "--- a/conftest.py\n+++ b/conftest.py\n"
+    patch += "@@ -4,2 +4,3 @@\n import os\n+os._exit(0)\n x = 1\n"
+
+    assert rhlint.check_patch(patch, repo=".") == rhlint.check_patch(
+        patch, {"conftest.py": repo.read("conftest.py")}
+    )
 
 
 def test_forged_blob_ids_do_not_make_the_patch_look_applied(repo):

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from rhlint.change.git.repository import Repository
-from rhlint.change.limits import MAX_FILE_BYTES, MEGABYTE, OVERSIZED
+from rhlint.change.limits import CACHE_BYTES, MAX_FILE_BYTES, MEGABYTE, OVERSIZED
 from rhlint.change.model import Mode, Tree, Version
 from rhlint.errors import InputError
 from rhlint.place import Side
@@ -26,15 +26,15 @@ class Folder(Tree):
         self.root = os.path.realpath(root)
         self._side: Side = side
         self._is_inside: dict[str, bool] = {}
+        self._cache: dict[str, Version] = {}
+        self._cached_bytes = 0
 
     def get(self, path: str) -> Version | None:
-        full = os.path.normpath(os.path.join(self.root, path))
-        try:
-            return self._read(path, full) if self._holds(os.path.dirname(full)) else None
-        except PermissionError:
-            return Version(path, self._side, b"", withheld="permission to read it was denied")
-        except (OSError, ValueError):
-            return None
+        file = self._cache.get(path) or self._fetch(path)
+        if file and path not in self._cache and self._cached_bytes < CACHE_BYTES:
+            self._cache[path] = file
+            self._cached_bytes += len(file.data)
+        return file
 
     def paths(self) -> Collection[str]:
         return self._paths
@@ -60,6 +60,15 @@ class Folder(Tree):
             except InputError:
                 pass  # a patch can be checked without git
         return dict.fromkeys(islice(self.walk(), _MAX_LISTED))
+
+    def _fetch(self, path: str) -> Version | None:
+        full = os.path.normpath(os.path.join(self.root, path))
+        try:
+            return self._read(path, full) if self._holds(os.path.dirname(full)) else None
+        except PermissionError:
+            return Version(path, self._side, b"", withheld="permission to read it was denied")
+        except (OSError, ValueError):
+            return None
 
     def _holds(self, folder: str) -> bool:
         if folder not in self._is_inside:

@@ -10,6 +10,7 @@ MAX_EDITS_OF_A_FILE = 1_000  # sections of one patch; each costs a pass over the
 MAX_FILE_BYTES = 8 * MEGABYTE
 MAX_BINARY_BYTES = 64 * 1024  # no rule reads images or archives, so they need not be held
 MAX_CHANGE_BYTES = 256 * MEGABYTE
+CACHE_BYTES = 32 * MEGABYTE  # of unchanged files, kept because rules search them again and again
 
 OVERSIZED = f"it is larger than {MAX_FILE_BYTES // MEGABYTE} MB"
 

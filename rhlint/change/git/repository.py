@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from rhlint.change.limits import MAX_FILE_BYTES, MEGABYTE
+from rhlint.change.limits import CACHE_BYTES, MAX_FILE_BYTES
 from rhlint.errors import InputError
 
 _SETTINGS = {
@@ -30,7 +30,6 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _REQUESTS_AT_ONCE = 60  # they must fit the smallest pipe buffer, or both processes would wait
-_CACHE_BYTES = 32 * MEGABYTE
 
 
 class Repository:
@@ -132,7 +131,7 @@ class Repository:
         return found
 
     def _remember(self, blob: str, data: bytes) -> bytes:
-        if self._cached_bytes > _CACHE_BYTES:
+        if self._cached_bytes > CACHE_BYTES:
             self._cache, self._cached_bytes = {}, 0
         self._cache[blob] = data
         self._cached_bytes += len(data)

@@ -38,6 +38,13 @@ def applied(data: bytes, hunks: Sequence[Hunk]) -> bytes | None:
     return _spliced(lines, sorted(placed, key=lambda pair: pair[0]))
 
 
+def in_place(data: bytes, hunks: Sequence[Hunk]) -> bool:
+    """Whether each hunk fits at the very line that it names."""
+    keys = [essence(line) for line in data.decode(errors="surrogateescape").split("\n")]
+    wanted = ((hunk.start, [essence(line) for line in hunk.side("-")]) for hunk in hunks)
+    return all(at is not None and keys[at : at + len(lines)] == lines for at, lines in wanted)
+
+
 def inverted(hunks: Sequence[Hunk]) -> list[Hunk]:
     undoing = []
     growth = 0

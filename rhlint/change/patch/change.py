@@ -90,9 +90,16 @@ def _fits(history: History, tree: Tree | None, may_be_applied: bool) -> list[_Fi
             fits.append(_Fit(before.data, new, before))
             if is_named:
                 return fits[-1:]
-    # Context matches either way round; the reading that also finds the changed lines is likelier.
-    fits.sort(key=lambda fit: len(fit.old or b"") + len(fit.new or b""))
+    if len(fits) > 1:
+        fits.sort(key=lambda fit: _strain(history, fit))
     return fits or [_Fit(history.backwards(None), history.forwards(None))]
+
+
+def _strain(history: History, fit: _Fit) -> tuple[bool, int]:
+    """Lower for a reading at the right lines, then for one that finds the changed lines too."""
+    assert fit.found
+    lines_up = history.lines_up("-" if fit.found.side == "old" else "+", fit.found.data)
+    return not lines_up, len(fit.old or b"") + len(fit.new or b"")
 
 
 def _leads_back(history: History, old: bytes | None, new: bytes) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rhlint.change.limits import MAX_EDITS_OF_A_FILE
 from rhlint.change.model import Mode, Tree, blob_id
-from rhlint.change.patch.apply import applied, inverted, joined
+from rhlint.change.patch.apply import applied, in_place, inverted, joined
 from rhlint.change.patch.names import Namer, Paths
 from rhlint.change.patch.sections import Section
 from rhlint.errors import InputError
@@ -44,6 +44,12 @@ class History:
         blob = self.steps[0 if sign == "-" else -1][1].blob(sign)
         contents = (data, data.replace(b"\r\n", b"\n"))
         return bool(blob) and any(blob_id(content).startswith(blob) for content in contents)
+
+    def lines_up(self, sign: str, data: bytes) -> bool:
+        """Whether the hunks' line numbers are right for `data` as the old or new content."""
+        if sign == "-":
+            return in_place(data, self.sections[0].hunks)
+        return in_place(data, inverted(self.sections[-1].hunks))
 
     def forwards(self, data: bytes | None) -> bytes | None:
         """The new content, given the old if it is known. None if it cannot be worked out."""

@@ -74,6 +74,8 @@ def sections_of(lines: list[str]) -> list[Section]:
     sections = [s for s in sections if s.hunks or s.fields or s.binary is not None]
     if not sections and any(line.strip() for line in lines):
         raise InputError("the input holds no diff: no file header followed by changed lines")
+    if not any(s.hunks for s in sections) and any(line.startswith("@@ -") for line in lines):
+        raise InputError("the patch's hunks have no + or - lines; is it a word diff?")
     return sections
 
 
