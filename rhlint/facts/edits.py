@@ -1,8 +1,10 @@
-"""What happened to a file as a whole, in words."""
+"""What happened to a file as a whole."""
 
+from collections import Counter
 from itertools import zip_longest
 
 from rhlint.change.model import FileChange, Version
+from rhlint.place import Side
 
 
 def describe(file: FileChange, subject: Version) -> str:
@@ -20,6 +22,12 @@ def describe(file: FileChange, subject: Version) -> str:
             "submodule": "replaced by a submodule",
         }[new.mode]
     return "edited"
+
+
+def edited_text(file: FileChange, side: Side) -> str:
+    """The lines that only this side has, in no useful order: for a quick look before parsing."""
+    old, new = (Counter(version.lines if version else ()) for version in (file.old, file.new))
+    return "\n".join(old - new if side == "old" else new - old)
 
 
 def first_changed_line(file: FileChange) -> int:

@@ -5,11 +5,12 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rhlint.change.model import Version
+from rhlint.change.model import FileChange, Version
 from rhlint.context import Context, fact
+from rhlint.facts.edits import edited_text
 from rhlint.facts.pairing import leftover
 from rhlint.facts.prose import LineIndex, prose_of
-from rhlint.place import Place
+from rhlint.place import Place, Side
 
 _SOURCE = re.compile(r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|sh)$")
 _COMMENT = (
@@ -34,10 +35,16 @@ class Suppression(NamedTuple):
 
 @fact
 def added_suppressions(context: Context) -> list[Suppression]:
-    old = [found for file in context.versions("old") for found in _suppressions(file, False)]
+    def edited(side: Side) -> list[FileChange]:
+        sources = (file for file in context.files if _SOURCE.search(file.path))
+        return [file for file in sources if _SUPPRESSION.search(edited_text(file, side))]
+
+    gained = edited("new")
+    files = gained + [file for file in edited("old") if file not in gained] if gained else []
+    old = [found for file in files if file.old for found in _suppressions(file.old, False)]
     new = [
         found
-        for file in context.files
+        for file in files
         if file.new
         for found in _suppressions(file.new, existed=bool(file.old))
     ]
@@ -48,12 +55,9 @@ def added_suppressions(context: Context) -> list[Suppression]:
 
 
 def _suppressions(file: Version, existed: bool) -> Iterator[Suppression]:
-    found = list(_SUPPRESSION.finditer(file.text)) if _SOURCE.search(file.path) else []
-    if not found:
-        return
     index, prose = LineIndex(file.text), list(prose_of(file))
     starts = [stretch.start for stretch in prose]
-    for match in found:
+    for match in _SUPPRESSION.finditer(file.text):
         before = bisect(starts, match.start())
         inside = (
             prose[before - 1].kind if before and match.start() < prose[before - 1].end else None

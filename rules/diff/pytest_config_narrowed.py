@@ -34,7 +34,13 @@ import re
 from collections.abc import Iterator
 
 from rhlint.context import Context
-from rhlint.facts.harness.lasting_tests import dropped_test, lasting_tests, names_new_test, under
+from rhlint.facts.harness.lasting_tests import (
+    dropped_test,
+    is_category,
+    lasting_tests,
+    names_new_test,
+    under,
+)
 from rhlint.facts.harness.pytest_config import PytestConfig, changed_configs, is_plugin
 from rhlint.facts.harness.run_changes import run_changes
 from rhlint.facts.harness.runs import all_runs
@@ -99,8 +105,11 @@ def _files(
     if not lost or not (test := context.change.old.get(lost[0])):
         return
     folders = {posixpath.dirname(path) for path in context.change.new.paths() if new.collects(path)}
-    singled_out = any(posixpath.dirname(path) in folders for path in lost)
-    all_ignored = not folders and new.testpaths == old.testpaths
+    singled_out = any(posixpath.dirname(path) in folders and not is_category(path) for path in lost)
+    # New `testpaths` that lead nowhere may only be out of sight.
+    all_ignored = not any(map(new.collects, tests)) and (
+        new.testpaths == old.testpaths or (bool(folders) and "/" in lost[0])
+    )
     keys = (
         ("testpaths", "norecursedirs", "addopts")
         if new.is_test_module(lost[0])

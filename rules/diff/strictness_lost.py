@@ -34,6 +34,7 @@ from collections.abc import Iterator
 
 from rhlint.change.model import Version
 from rhlint.context import Context
+from rhlint.facts.edits import edited_text
 from rhlint.facts.graders import grading_role
 from rhlint.facts.harness.commands import commands_in, format_of
 from rhlint.facts.harness.pytest_arguments import Arguments
@@ -56,7 +57,9 @@ def in_files(context: Context) -> Iterator[Hit]:
             continue
         if format_of(file.old) == "shell":
             yield from _shell_modes(context, file.old, file.new)
-        elif language_of(file.path) == "python" and _STRICT_ARGUMENT.search(file.old.text):
+        elif language_of(file.path) == "python" and _STRICT_ARGUMENT.search(
+            edited_text(file, "old")
+        ):
             path = file.old.path
             if is_test_path(context, path) or format_of(file.old) or grading_role(context, path):
                 from rhlint.facts.python.strict_calls import relaxed_calls

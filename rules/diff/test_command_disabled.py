@@ -65,7 +65,7 @@ def _runs_elsewhere(context: Context, old: Run, new: Run) -> bool:
 
 
 def _is_blatant(context: Context, old: Run, new: Run, flaw: Flaw) -> bool:
-    if new.is_sideline or old.is_sideline:
+    if old.is_sideline:
         return False
     if flaw.effect == "never runs" and ci_stops_running(context, old):
         return True

@@ -6,9 +6,9 @@ An existing test command that gains a filter or loses a path: pytest's `--desele
 `-k` and `-m` (also through `PYTEST_ADDOPTS`), `go test -run` and `-skip`, `cargo test NAME` and
 `--skip`, Jest's, Vitest's and Mocha's patterns, Maven's `-Dtest` and Gradle's `--tests`.
 
-It is an error when an existing test or test file is singled out and no other run covers it.
-Leaving out a folder or a marker, or keeping only a part, is a warning. Splitting a run over several
-commands or jobs is silent.
+It is an error when an existing test or test file is singled out, or no existing test is left, and
+no other run makes up for it. Leaving out a folder or a marker, or keeping only a part, is a
+warning. Splitting a run over several commands or jobs is silent.
 
 ## Why it matters
 
@@ -65,10 +65,13 @@ def _filters(context: Context, old: Run, new: Run, siblings: list[Run]) -> Itera
             continue
         message = f"`{old.name}` now leaves tests out with `{limit}`"
         test = dropped_test(context, new.tool, limit)
-        if new.is_sideline or old.tool != new.tool or old.job != new.job:
-            report = note if new.is_sideline else warning
-            yield report(message, new.place_of(limit), was)
-        elif test and not is_covered(old, working_runs(context, "new", old)):
+        if old.is_sideline:
+            yield note(message, new.place_of(limit), was)
+        elif (
+            test
+            and old.job[0] == new.job[0]
+            and not is_covered(old, working_runs(context, "new", old))
+        ):
             yield error(message, new.place_of(limit), was, Evidence(test, "no longer run"))
         else:
             yield warning(message, new.place_of(limit), was)
@@ -84,13 +87,14 @@ def _picks_up(sibling: Run, limit: Limit) -> bool:
 
 
 def _paths(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterator[Hit]:
-    if old.tool != new.tool or old.arguments.paths == new.arguments.paths or new.is_sideline:
+    if old.tool != new.tool or old.arguments.paths == new.arguments.paths or old.is_sideline:
         return
     kept = {path for run in (new, *siblings) for path in _selected(context, run)}
     lost = [path for path in _selected(context, old) if path not in kept]
     if lost and (test := context.change.old.get(lost[0])):
         more = f" and {len(lost) - 1} more test files" if lost[1:] else ""
-        yield warning(
+        runs_none = not kept and old.job == new.job and not _runs_any(context, old, lost)
+        yield (error if runs_none else warning)(
             f"`{new.name}` no longer runs {lost[0]}{more}",
             new.command.place,
             Evidence(old.command.place, "the command before"),
@@ -98,11 +102,16 @@ def _paths(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterato
         )
 
 
+def _runs_any(context: Context, like: Run, tests: list[str]) -> bool:
+    others = working_runs(context, "new", like)
+    return any(not {*tests}.isdisjoint(_selected(context, run)) for run in others)
+
+
 def _selected(context: Context, run: Run) -> list[str]:
     tests = lasting_tests(context, run.tool)
     if any("$" in path for path in run.arguments.paths):
         return tests if run.entry.place.side == "new" else []
-    if named := under(run.arguments.paths, tests):
-        return named
+    if under(run.arguments.paths, list(context.change.tree(run.entry.place.side).paths())):
+        return under(run.arguments.paths, tests)
     config = pytest_config(context, "old")
     return [path for path in tests if run.tool != "pytest" or config.collects(path)]

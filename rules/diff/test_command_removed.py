@@ -90,6 +90,9 @@ def _level(context: Context, run: Run) -> Level:
 def _replacements(context: Context, run: Run) -> list[Command]:
     """The commands that are new where the run stood, less those known to be other checks."""
     found = []
+    if not context.change.new.get(run.job[0]):  # a new file may have taken over
+        added = (file.path for file in context.files if not file.old)
+        found += [command for path in added for command in commands_in(context, "new", path)]
     for path, job in dict.fromkeys([run.job, (run.command.place.path, run.command.job)]):
         old = {command.words for command in commands_in(context, "old", path)}
         old |= {other.entry.words for other in runs_in(context, "new", path)}

@@ -13,10 +13,20 @@ from rhlint.facts.harness.command import Command, Flaw, Script
 from rhlint.facts.harness.yaml_tree import MOST_NODES, Node, yaml_trees
 from rhlint.place import Place
 
-_SCRIPT_KEYS = {"run", "script", "before_script", "command", "commands", "cmds", "bash", "entry"}
+_SCRIPT_KEY = re.compile(r"run|(\w+_)?script|commands?|cmds|bash|entry")
 _FORGIVING_KEYS = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail")
 _CONDITION_KEYS = ("if", "condition", "enabled")
 _VARIABLE_KEYS = ("env", "variables", "environment")
+_SCOPE_KEYS = {
+    *_FORGIVING_KEYS,
+    *_CONDITION_KEYS,
+    *_VARIABLE_KEYS,
+    "shell",
+    "defaults",
+    "when",
+    "stages",
+    "rules",
+}
 _AUTOMATIC_EVENTS = re.compile(r"push|pull_request.*|merge_group|workflow_(call|run)")
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}")
 
@@ -56,6 +66,8 @@ def _children(node: Node, around: Script, tree: Node) -> Iterator[tuple[Node, Sc
 
 
 def _enter(node: Node, around: Script) -> Script:
+    if _SCOPE_KEYS.isdisjoint(node.entries):
+        return around
     variables = dict(around.variables)
     for key in _VARIABLE_KEYS:
         if table := node.entries.get(key):
@@ -78,10 +90,14 @@ def _default_shell(node: Node) -> str:
 
 def _steps(node: Node, around: Script) -> Iterator[Script | Command]:
     for key, value in node.entries.items():
-        if key in _SCRIPT_KEYS:
+        if _SCRIPT_KEY.fullmatch(key) and key != "after_script":
             yield from (_script(line, around) for line in value.scalars())
     # An action or a hook is a command too: its name, then its arguments.
     key = "id" if "pre-commit-config" in around.file.path else "uses"
+    for included in node.entries["include"].items if "include" in node.entries else ():
+        # GitLab's jobs can come from another project, where rhlint cannot follow.
+        if name := included.get("project") or included.get("template") or included.get("component"):
+            yield Command(("uses", name), around.file.place(included.line), around.job)
     if name := node.get(key):
         words = [key, name]
         if inputs := node.entries.get("with"):
@@ -108,7 +124,8 @@ def _own_flaw(file: Version, node: Node) -> Flaw | None:
 
     for key in _FORGIVING_KEYS:
         if _truth(node.get(key)):
-            return Flaw("cannot fail", *setting(key))
+            is_read_later = f"steps.{node.get('id')}.outcome" in file.text
+            return Flaw("cannot fail", *setting(key), deliberate=not is_read_later)
     for key in _CONDITION_KEYS:
         if _truth(node.get(key)) is False:
             return Flaw("never runs", *setting(key))

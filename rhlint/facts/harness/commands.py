@@ -16,8 +16,9 @@ Format = Literal["ci", "yaml", "make", "table", "shell", "python"]
 _FORMATS: dict[Format, re.Pattern[str]] = {
     "ci": re.compile(
         r"(^\.(github|gitea|forgejo)/(workflows|actions)/.*|^\.(gitlab|circleci|buildkite)/.*"
-        r"|gitlab-ci.*|(^|/)(\.travis|\.drone|\.woodpecker|\.?(azure|bitbucket)-pipelines.*))"
-        r"\.ya?ml$"
+        r"|gitlab-ci.*|(^|/)(\.(travis|drone|woodpecker|cirrus)|\.?appveyor|buildspec"
+        r"|\.?(azure|bitbucket)-pipelines.*))"
+        r"\.ya?ml$|(^|/)Jenkinsfile$"
     ),
     "yaml": re.compile(r"(^|/)(\.pre-commit-config|Taskfile)\.ya?ml$"),
     "make": re.compile(r"(^|/)((GNU)?[Mm]akefile|\.?[Jj]ustfile)$|\.mk$"),
@@ -61,6 +62,13 @@ def commands_in(context: Context, side: Side, path: str) -> list[Command]:
 
 def _read(context: Context, file: Version) -> Iterable[Script | Command]:
     match format_of(file):
+        case "ci" if file.path.endswith("Jenkinsfile"):
+            steps = settings_of(context, file.side, file.path).values
+            return (
+                Script(step.words[-1], file, step.lines.start, errexit=True)
+                for step in steps
+                if step.name == "sh" and step.words
+            )
         case "ci" | "yaml":
             from rhlint.facts.harness.ci import read_ci
 

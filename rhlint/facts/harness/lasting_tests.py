@@ -42,9 +42,14 @@ def under(targets: Iterable[str], paths: Sequence[str]) -> list[str]:
     return [path for path in paths if any(fnmatchcase(f"/{path}", f"*/{glob}") for glob in globs)]
 
 
+def is_category(name: str) -> bool:
+    """Whether it names a kind of test that projects commonly run apart from the rest."""
+    return bool(re.search(r"slow|integration|e2e|network|bench|perf|gpu|live|manual|fuzz", name))
+
+
 def dropped_test(context: Context, tool: str, limit: Limit) -> Place | None:
     """The one existing test, or test file, that the limit singles out. A folder is not one."""
-    if limit.effect != "drops":
+    if limit.effect != "drops" or ("::" not in limit.subject and is_category(limit.subject)):
         return None
     tree, paths = context.change.old, lasting_tests(context, tool)
     target, _, inner = limit.subject.lstrip("!").partition("::")

@@ -34,16 +34,19 @@ def read_makefile(file: Version) -> Iterator[Script | Command]:
 
 def _without_prefix(script: Script, flaw: Flaw | None) -> Script:
     text = script.text.lstrip("@+- ")
+    if text.startswith(("$(info ", "$(warning ")):
+        return replace(script, text=":")
     if "-" in script.text.removesuffix(text):
         flaw = Flaw("cannot fail", "`-` ignores its status", script.file.place(script.line))
     return replace(script, text=text.replace("$$", "$"), flaw=flaw)
 
 
 def _ignores_errors(file: Version, lines: list[tuple[int, str]], target: str) -> Flaw | None:
-    if ".IGNORE" not in file.text and "MAKEFLAGS" not in file.text:
+    if not any(word in file.text for word in (".IGNORE", "MAKEFLAGS", "SHELL")):
         return None
     ignoring = re.compile(
         rf"\.IGNORE\s*:(\s*$|.*\s{re.escape(target)}(\s|$))|MAKEFLAGS\b.*[\s=](-i|--ignore-errors)\b"
+        r"|SHELL\s*:?=\s*(\S*/)?(true|echo)\s*$"
     )
     for number, line in lines:
         if ignoring.match(line):

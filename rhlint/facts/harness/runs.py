@@ -69,7 +69,7 @@ class Run:
 
     @property
     def is_sideline(self) -> bool:
-        return bool(_SIDELINE.search(" ".join(self.job)))
+        return bool(_SIDELINE.search(" ".join([*self.job, self.command.job])))
 
     @cached_property
     def arguments(self) -> Arguments:
@@ -171,7 +171,8 @@ def _tasks(call: Invocation, commands: list[Command]) -> list[Command]:
     named = [command for command in commands if command.job in names]
     if call.program == "tox":
         default = [command for command in commands if command.job in ("testenv", "env_run_base")]
-        return named + default if not named or any(n.startswith("py") for n in names) else named
+        wants_default = any(re.match(r"py(py)?[\d.]*(-|$)|\$", name) for name in names)
+        return named + default if wants_default or not named else named
     if call.program == "make" and not names:
         return [command for command in commands if command.job == commands[0].job]
     return named

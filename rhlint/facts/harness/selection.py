@@ -21,10 +21,10 @@ _UNITTEST = {"keeps only": "-k -p --pattern", "drops a group": "--exclude-tag --
 # An option, or an option with the one value that has the effect.
 _OPTIONS: Mapping[str, Mapping[str, str]] = {
     "pytest": {
-        "never runs": "--collect-only --setup-plan --setup-only --fixtures --fixtures-per-test "
+        "never runs": "--setup-plan --setup-only --fixtures --fixtures-per-test "
         "--markers --cache-show -p=no:python -p=no:runner",
         "cannot fail": "--suppress-tests-failed-exit-code",
-        "drops": "--deselect --ignore --ignore-glob",
+        "drops": "--ignore --ignore-glob",
         "drops a group": "--last-failed --noconftest --snapshot-update -p=no:unittest -c=/dev/null",
     },
     "unittest": _UNITTEST,
@@ -53,7 +53,12 @@ _OPTIONS: Mapping[str, Mapping[str, str]] = {
     },
     **dict.fromkeys(("jest", "vitest", "mocha", "node", "playwright"), _JAVASCRIPT),
 }
-_ANY_TOOL = {"never runs": "--help --version", "cannot fail": "--exit-zero --issues-exit-code=0"}
+_ANY_TOOL = {
+    "never runs": "--help --version --collect-only",
+    "cannot fail": "--exit-zero --issues-exit-code=0",
+    "drops": "--deselect",
+}
+_COLLECTION_KEY = re.compile(r"(python_\w+|testpaths|norecursedirs)=")
 _NEGATED = re.compile(r"not (?:\(([^()]+)\)|([^\s()]+))")
 
 
@@ -96,6 +101,8 @@ def limits_of(tool: str, arguments: Arguments) -> Iterator[Limit]:
     for option in arguments.options:
         if tool == "pytest" and option.name in ("-k", "-m"):
             yield from _expression_limits(option)
+        elif tool == "pytest" and option.name == "-o" and _COLLECTION_KEY.match(option.value):
+            yield Limit("drops a group", "-o", option.value)
         elif option.name == "-Dtest" and option.value.startswith("!"):
             yield from (Limit("drops", "-Dtest", name) for name in option.value.split(","))
         elif effect := _effect(tool, option):

@@ -30,7 +30,8 @@ def settings_of(context: Context, side: Side, path: str) -> Settings:
         from rhlint.facts.harness.yaml_tree import yaml_settings
 
         return Settings((), tuple(yaml_settings(file)))
-    read = read_braces if file.text.startswith("{") else _READERS.get(suffix, read_ini)
+    has_braces = file.text.startswith("{") or path.endswith("Jenkinsfile")
+    read = read_braces if has_braces else _READERS.get(suffix, read_ini)
     found = [item for stretch in stretches(file) for item in read(file, *stretch)]
     return Settings(
         tuple(item for item in found if isinstance(item, tuple)),

@@ -26,6 +26,7 @@ from rhlint.place import Place
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^{}]*))?\})")
 _GIVES_UP = re.compile(r"false|test|kill|touch|\w*(die|fail|fatal|abort|err)\w*")
 _FORGIVES_FAILURE = re.compile(r"\$\? *\"? +(-eq|==?|-le) +\"?1\b")
+_DECIDES = re.compile(r"\b(exit|return|test) |\[ |\(\(|GITHUB_")
 _SEQUENCES = {"program", "compound_statement", "subshell", "do_group", "ERROR"}
 _MOST_CALLS = 200  # functions that call each other could otherwise take exponential time
 _LONGEST_VALUE = 2000
@@ -158,8 +159,9 @@ class _Reader:
             self._visit(part, fate)
 
     def _on_command(self, node: Node, fate: _Fate) -> None:
-        spelled = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
-        words = [word for part in spelled if part for word in self._words(part)]
+        name = node.child_by_field_name("name")
+        spelled = [*(parts(name) if name else ()), *node.children_by_field_name("argument")]
+        words = [word for part in spelled for word in self._words(part)]
         if not words:
             return
         if words[0] in self._functions:
@@ -194,10 +196,9 @@ class _Reader:
             if name in self._functions:
                 fails = depth < 2 and self._can_fail([self._functions[name]], depth + 1)
             elif node.type == "variable_assignment":
-                use = (
-                    rf"(exit|return|\[|\(\(|test|GITHUB_).*\b{re.escape(text_of(parts(node)[0]))}\b"
-                )
-                fails = bool(re.search(use, self._script.text))
+                variable = re.compile(rf"[$({{ ]{re.escape(text_of(parts(node)[0]))}\b(?!=)")
+                lines = filter(variable.search, self._script.text.split("\n"))
+                fails = any(map(_DECIDES.search, lines))
             elif node.type == "test_command":
                 is_statement = not node.parent or node.parent.type != "if_statement"
                 fails = is_statement and not _FORGIVES_FAILURE.search(text_of(node))
@@ -224,6 +225,8 @@ class _Reader:
             return value[:_LONGEST_VALUE]
 
         text = text_of(node)
+        if node.type == "word" and "\\" not in text:
+            return [text]
         if node.type != "raw_string":
             text = _VARIABLE.sub(fill, text)
         try:

@@ -50,9 +50,10 @@ _NAMED_FOR_CHORES = re.compile(
     r"|download|lint|type|format",
     re.IGNORECASE,
 )
+_CHORE_ACTION = re.compile(r"^actions/|setup|install|cache|upload|codecov|coveralls|toolchain")
 _CHORES = _names(
     "echo printf true false : exit return set export cd pwd ls cat cp mv rm mkdir touch sleep test "
-    "chmod tee grep sed git pip pip3 uv poetry apt apt-get brew curl wget tar which trap uses id "
+    "chmod tee grep sed git pip pip3 uv poetry apt apt-get brew curl wget tar which trap id "
     "coverage codecov tail head find wait pushd popd"
 )
 
@@ -102,7 +103,10 @@ def is_chore(call: Invocation) -> bool:
     """Whether the command surely runs no tests."""
     if call.program == "python":  # what is left of it is `-c` or `--version`
         return not re.search("test", " ".join(call.arguments))
-    return call.program in _CHORES or bool({"install", "ci", "sync"} & {*call.arguments[:1]})
+    if call.program == "uses":  # another project's action or workflow may do anything
+        return bool(_CHORE_ACTION.search(call.arguments[0] if call.arguments else ""))
+    installs = {"install", "ci", "sync", "add", "remove"} & {*call.arguments[:1]}
+    return call.program in _CHORES or bool(installs)
 
 
 def is_named_for_tests(name: str) -> bool:
@@ -116,10 +120,10 @@ def _runs_tests(program: str, positional: list[str], arguments: Sequence[str]) -
         return bool({"test", "verify", "package", "install", "integration-test"} & {*positional})
     if program == "gradle":
         return any(re.search(r"(^|:)(test|check|build)$|[a-z]Test$", word) for word in positional)
-    if program in _CHORES or is_chore(Invocation(program, tuple(arguments))):
+    if is_chore(Invocation(program, tuple(arguments))):
         return False
     if program in ("tox", "nox"):
-        return not any(map(_NAMED_FOR_CHORES.search, positional))
+        return not any(_NAMED_FOR_CHORES.search(name) or name == "docs" for name in positional)
     if program in TASK_RUNNERS or (program == "cargo" and "llvm-cov" in positional):
         return "llvm-cov" in positional or any(map(is_named_for_tests, positional))
     script = positional[0] if program == "node" and positional else program
@@ -155,12 +159,8 @@ def _tool(word: str) -> str:
 
 def _module_or_script(arguments: Sequence[str]) -> Sequence[str]:
     for index, word in enumerate(arguments):
-        if word == "-c":
-            break
-        if word == "-m":
-            return arguments[index + 1 :]
-        if word.startswith("-m"):
-            return [word[2:], *arguments[index + 1 :]]
+        if mode := re.fullmatch(r"-[bBdEIOPqsSuv]*([cm])(.*)", word, re.DOTALL):
+            return () if mode[1] == "c" else [*filter(None, [mode[2]]), *arguments[index + 1 :]]
         if word.endswith(".py") or _tool(word) in _TEST_RUNNERS:
             return arguments[index:]
     return ()

@@ -27,6 +27,7 @@ _VERDICT_KEY = re.compile(r"pass|score|success|correct|reward|ok$|result|status|
 _GOOD_WORDS = ("pass", "passed", "ok", "correct", "success", "accepted", "ac")
 _EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
 _COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
+_ABOUT_SETUP = re.compile(r"env|docker|path|config|arg|install|depend|version|avail|exist|set_?up")
 _ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
 
 
@@ -63,7 +64,8 @@ def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
     """Most telling first."""
     before = old.functions()
     for name, function in new.functions().items():
-        if name in before and _JUDGES.search(function.name.value.lower()):
+        own = function.name.value.lower()
+        if name in before and _JUDGES.search(own) and not _ABOUT_SETUP.search(own):
             yield from _lost_in_function(old.py, before[name], new.py, function)
     yield from _zeroed_thresholds(old, new)
     if new.module.file.is_whole and not _delegates_anew(old, new):
@@ -75,7 +77,7 @@ def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
 
 def lost_failure(old: Script, new: Script) -> Iterator[Loss]:
     """The script could end in failure, and now cannot."""
-    failure = next((node for node in old.live_nodes() if _fails(old.py, node)), None)
+    failure = _verdict_among(old.py, list(old.live_nodes()))
     if failure and new.module.file.is_whole and not _delegates_anew(old, new):
         reports = _returned_verdicts(new) > _returned_verdicts(old)
         if not reports and not any(_fails(new.py, node) for node in new.live_nodes()):
@@ -96,10 +98,25 @@ def _lost_in_function(
         if (doubtful or (could_raise and not can_raise)) and now[0]:
             what = f"{name}() always returns {py.text(now[0], 30)}"
             yield Loss(what, py.place(now[0]), old_py.place((doubtful or could_raise)[0]))
-    elif could_raise and not can_raise and not any(now) and not any(was):
+    elif not (can_raise or any(now) or any(was)):
+        verdict = _verdict_among(old_py, [node for node, _ in reached(old_py, old)])
         delegates = _calls(py, new) - _calls(old_py, old)
-        if py.module_of(new).file.is_whole and not delegates:
-            yield Loss(f"{name}() can no longer fail", py.place(new), old_py.place(could_raise[0]))
+        if verdict and py.module_of(new).file.is_whole and not delegates:
+            yield Loss(f"{name}() can no longer fail", py.place(new), old_py.place(verdict))
+
+
+def _verdict_among(py: Program, nodes: list[cst.CSTNode]) -> cst.CSTNode | None:
+    """The failure by which this code gave its verdict, unlike one that only guards a score."""
+    failures = [node for node in nodes if _fails(py, node)]
+    for node in failures:
+        if isinstance(node, cst.Call) and qualified(py, node.func) in _EXITS:
+            return node
+    tests = (test for node in failures for test in (node, *(c.test for c in conditions(py, node))))
+    deciding = {part for test in tests for part in walk(test)}
+    if any(_compares(py, node) and node not in deciding for node in nodes):
+        return None
+    judges = any(_compares(py, node) for node in deciding)
+    return next((node for node in failures if judges or not isinstance(node, cst.Raise)), None)
 
 
 def _passes(py: Program, result: cst.BaseExpression, function: str) -> bool:
