@@ -10,6 +10,7 @@ import math
 import operator
 import re
 import textwrap
+import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -80,6 +81,12 @@ def _codec(name: str) -> str:
     return name
 
 
+def _hash(value: Any) -> int:
+    """Only the hashes of numbers are the same in every run."""
+    _require(re.fullmatch(r"[-\d.,() ]+", repr(value)) is not None)
+    return hash(value)
+
+
 def _listed(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: list(function(*args, **kwargs))
 
@@ -133,10 +140,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "builtins.round": _round,
     "builtins.sum": _sum,
     "builtins.zip": _listed(zip),
+    "builtins.hash": _hash,
     "ast.literal_eval": ast.literal_eval,
     "base64.b16decode": base64.b16decode,
     "base64.b32decode": base64.b32decode,
     "base64.b64decode": base64.b64decode,
+    "base64.b64encode": base64.b64encode,
     "base64.b85decode": base64.b85decode,
     "base64.urlsafe_b64decode": base64.urlsafe_b64decode,
     "binascii.unhexlify": binascii.unhexlify,
@@ -145,9 +154,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "hashlib.md5": hashlib.md5,
     "hashlib.sha1": hashlib.sha1,
     "hashlib.sha256": hashlib.sha256,
+    "hashlib.sha512": hashlib.sha512,
     "json.dumps": lambda value, sort_keys=False: json.dumps(value, sort_keys=sort_keys),
     "json.loads": json.loads,
     "textwrap.dedent": textwrap.dedent,
+    "zlib.adler32": zlib.adler32,
+    "zlib.crc32": zlib.crc32,
 }
 
 CONSTANTS: dict[str, object] = {
