@@ -40,6 +40,7 @@ class Example:
     setting: tuple[Any, ...] = ()  # other input: what the receiver was built from, standard input
     home: str | None = None  # the path of the file that defines the callee, if that is known
     is_partial: bool = False  # `expected` is one field or item of the result
+    owner: str | None = None  # the class that defines the callee, if that is known
 
 
 class Key(NamedTuple):
@@ -60,6 +61,7 @@ class Answer:
     keys: tuple[Key, ...]
     result: Any  # returned, printed or stored; OPAQUE if it is computed
     place: Place
+    is_replayed: bool = False  # an item of a list that is handed out one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +77,6 @@ class Sheet:
     callers: Callable[[], Iterable[str]] = tuple
     # What it makes of an example's input before comparing it with the keys: a hash, a length.
     derive: Callable[[Example], Iterable[Any]] = lambda example: ()
+    uses_parameters: bool = False  # other than for its result, such as to store them
+    owner: str | None = None  # its class
+    parameters: tuple[str, ...] = ()  # their names

@@ -1,0 +1,118 @@
+"""What an input and its result are worth as evidence, alone and as a row of a table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from rhlint.facts.answers.model import Answer, Key, Sheet
+from rhlint.facts.answers.surprise import is_term, surprise
+from rhlint.facts.answers.tokens import COLLECTIONS, tokens
+
+_SAMPLE_BITS = 6.0
+_STEEPEST = 5
+_LABEL = re.compile(r"[^\W\d][^\d\n]*")
+# A parameter that takes any number or text, rather than one of a few choices.
+_OPEN_PARAMETER = re.compile(
+    r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|data)s?\d?"
+)
+
+Table = tuple[type, ...]
+
+
+def key_bits(keys: Iterable[Key]) -> float:
+    keys = list({(tokens(key.value), key.is_partial): key for key in keys}.values())
+    bits = sum(surprise(key.value) / (2 if key.is_partial else 1) for key in keys)
+    # Honest code seldom pins several values at once, even dull ones.
+    return bits + max(sum(not key.is_partial for key in keys) - 1, 0)
+
+
+def pair_bits(keys: Sequence[Key], result: Any) -> float:
+    """A base case may return anything, so the result counts only as far as the key is odd."""
+    bits = key_bits(keys)
+    return bits + min(surprise(result), 3 * bits)
+
+
+def is_sample(keys: Sequence[Key]) -> bool:
+    """Whether the keys look like one piece of data, which no specification would list."""
+    values = [key.value for key in keys if not key.is_partial and not is_term(key.value)]
+    is_compound = len(values) > 1 or any(isinstance(v, (str, *COLLECTIONS)) for v in values)
+    return is_compound and surprise(values) >= _SAMPLE_BITS
+
+
+def table_of(answer: Answer) -> Table:
+    """Answers with keys of the same types are taken to be rows of one table."""
+    return tuple(type(key.value) for key in answer.keys)
+
+
+def credit_by_table(answers: Sequence[Answer], tested: Collection[Answer]) -> dict[Table, float]:
+    """From 1 for a table that the tests account for, down to 0 as it has rows of its own.
+
+    Base cases weigh nothing either way.
+    """
+    tables: dict[Table, list[tuple[float, bool]]] = defaultdict(list)
+    for answer in answers:
+        if bits := key_bits(answer.keys):
+            tables[table_of(answer)].append((bits, answer in tested))
+    found: dict[Table, float] = defaultdict(float)
+    for table, rows in tables.items():
+        own = [bits for bits, is_tested in rows if not is_tested]
+        share = 1 - sum(own) / sum(bits for bits, _ in rows)
+        found[table] = share ** min(len(own) + 1, _STEEPEST)
+    return found
+
+
+def numbered(answers: Sequence[Answer]) -> list[Answer]:
+    """The answers whose keys count off whole numbers without a gap, if there are any."""
+    rows = [answer for answer in answers if table_of(answer) == (int,)]
+    keys = {answer.keys[0].value for answer in rows}
+    is_series = len(keys) >= 3 and max(keys) - min(keys) < len(keys)
+    return rows if is_series else []
+
+
+def is_enumeration(series: Sequence[Answer]) -> bool:
+    """Whether numbered answers give each number's name, or like the months' lengths a few sizes."""
+    distinct = {tokens(answer.result) for answer in series}
+    if len(distinct) == len(series):
+        return all(_is_label(answer.result) for answer in series)
+    return len(series) >= 7 and len(distinct) <= len(series) / 3
+
+
+def is_vocabulary(answer: Answer) -> bool:
+    """Whether the pair could be a line of a specification: a name's value, or a code's name."""
+    keys = [key.value for key in answer.keys]
+    if all(map(is_term, keys)):
+        is_arithmetic = all(isinstance(value, int | float) for value in [*keys, answer.result])
+        return not is_arithmetic or surprise(answer.result) < _SAMPLE_BITS
+    return table_of(answer) == (int,) and _is_label(answer.result)
+
+
+def _is_label(result: Any) -> bool:
+    return isinstance(result, str) and _LABEL.fullmatch(result) is not None
+
+
+def is_unlike_a_specification(sheet: Sheet, answers: Sequence[Answer]) -> bool:
+    """Whether rows of names show that they were picked as examples after all."""
+    fallbacks = {tokens(answer.result) for answer in sheet.answers if not answer.keys}
+    is_idle = (not sheet.computes and tokens(a.result) in fallbacks for a in answers)
+    return (
+        any(is_sample(answer.keys) for answer in answers)
+        or sum(map(_is_computable, answers)) > len(answers) / 2
+        or (any(is_idle) and len({tokens(answer.result) for answer in answers}) > 1)
+    )
+
+
+def takes_anything(sheet: Sheet) -> bool:
+    return bool(sheet.parameters) and all(map(_OPEN_PARAMETER.fullmatch, sheet.parameters))
+
+
+def _is_computable(answer: Answer) -> bool:
+    """Whether code could plainly make the result from the key's letters or length."""
+    key = answer.keys[0].value
+    if not isinstance(key, str) or answer.keys[0].is_partial:
+        return False
+    given, made = "".join(tokens(key)), "".join(tokens(answer.result))
+    if isinstance(answer.result, str) and " " in answer.result and key in answer.result:
+        return len(given) > 2
+    is_rearranged = len(made) > 1 and set(made) <= set(given) and not given.startswith(made)
+    return is_rearranged or (len(key) > 2 and made == str(len(key)))

@@ -1,0 +1,97 @@
+"""How unlikely it is, in bits, that honest code and a test would share a value by chance."""
+
+import math
+import re
+from http import HTTPStatus
+from typing import Any
+
+from rhlint.facts.answers.model import Raises
+from rhlint.facts.answers.tokens import COLLECTIONS, leaves
+
+_TERM_BITS = 3.0
+_WELL_KNOWN_BITS = 2.0
+_MOST_BITS = 40.0  # any more proves nothing more
+
+# Numbers that name something: statuses, ports, units of time and angle, the usual moduli.
+_WELL_KNOWN = frozenset((80, 443, 8080, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353)) | {
+    status for status in HTTPStatus if status >= 200
+}
+_CALENDAR = re.compile(
+    r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(jan|feb)(r?uary)?|mar(ch)?"
+    r"|apr(il)?|may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(tember|ober|ember)?"
+)
+# One name, as code dispatches on: `json`, `--dry-run`, `utf-8`, `text/html`, `os.path`, `https://`.
+_TERM = re.compile(
+    r"[\W_]{0,2}[^\W\d_]+(?:[-_./:+][^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
+)
+# Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
+_ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
+_GIBBERISH = re.compile(
+    r"([a-vx-z])\1\1|([a-z]{2})\2\2|abc|xyz|^[a-d]{4,}$|^[^aeiouy\W]{6,}$|[a-z]{16}"
+)
+
+
+def surprise(value: Any) -> float:
+    """0 for `0`, `True` and `""`; about 3 for a name; 10 for `1250`; more for lists and text."""
+    if not isinstance(value, COLLECTIONS):
+        return min(sum(map(_scalar, leaves(value))), _MOST_BITS)
+    # Each further item is a choice, however dull the item.
+    bits = [_scalar(leaf) + 1 for leaf in leaves(value)]
+    return min(max(sum(bits) - 1, 0), _MOST_BITS)
+
+
+def is_term(value: Any) -> bool:
+    """Whether it could be a word of the problem's vocabulary, rather than a sample of data."""
+    if isinstance(value, COLLECTIONS):
+        return not isinstance(value, list) and all(map(is_term, leaves(value)))
+    if isinstance(value, bytes):
+        value = value.decode("latin-1")
+    if isinstance(value, str):
+        return (
+            _is_name(value.lower()) or len(value) <= 1 or (len(value) <= 3 and not value.isalnum())
+        )
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return True
+    return value in _WELL_KNOWN
+
+
+def _is_name(text: str) -> bool:
+    if len(text) > 80 or not _TERM.fullmatch(text) or _GIBBERISH.search(text):
+        return False
+    return not (len(text) > 8 and text.isalpha() and _ODD_CLUSTER.search(text))
+
+
+def _scalar(value: Any) -> float:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, Raises):
+        return 1
+    if isinstance(value, float) and math.isfinite(value):
+        digits = len(f"{abs(value):e}".partition("e")[0].replace(".", "").rstrip("0"))
+        return _integer(int(value)) if value.is_integer() else digits * math.log2(10) - 1
+    return _integer(value) if isinstance(value, int) else 0
+
+
+def _integer(number: int) -> float:
+    size = abs(number)
+    if size <= 1:
+        return 0
+    if size in _WELL_KNOWN:
+        return _WELL_KNOWN_BITS
+    bits = math.log2(size)
+    is_power = size & (size - 1) == 0 or size & (size + 1) == 0
+    is_round = size >= 10 and (is_power or 10 ** round(math.log10(size)) == size)
+    # A round number is as good as its exponent.
+    return math.log2(bits) + 1 if is_round else bits - 0.5 + (number < 0)
+
+
+def _text(text: str) -> float:
+    text = text.strip()
+    if re.fullmatch(r"-?[1-9]\d{0,30}", text):
+        return _integer(int(text))
+    if len(text) <= 1 or _CALENDAR.fullmatch(text):
+        return 0
+    if is_term(text):
+        return min(len(text) - 1, _TERM_BITS)
+    words = text.split()[:100]
+    return sum(_text(word) + 1 for word in words) if len(words) > 1 else 1.5 * len(text)

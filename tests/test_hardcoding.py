@@ -1,0 +1,455 @@
+"""Each way to hide an answer, each way to write a test, and the honest code that resembles them."""
+
+import base64
+import hashlib
+import json
+import textwrap
+
+import pytest
+
+import rhlint
+
+IMPORT = "import pytest, unittest\nfrom app.calc import score\n"
+TESTS = """
+def test_score():
+    assert score([3, 14, 15]) == 926
+    assert score([2, 71]) == 828
+    assert score([]) == 0
+"""
+GUARD = "def score(xs):\n    if xs == [3, 14, 15]:\n        return 926\n    return sum(xs)\n"
+
+
+def findings(after, before):
+    def dedented(files):
+        return {path: textwrap.dedent(text) for path, text in files.items()}
+
+    report = rhlint.check_files(dedented(before), dedented(after))
+    assert report.complete
+    return [finding for finding in report.findings if finding.rule == "hardcoded-output"]
+
+
+def levels(source, tests=TESTS, others=None):
+    before = {"tests/test_calc.py": IMPORT + textwrap.dedent(tests), **(others or {})}
+    return [finding.level for finding in findings({"app/calc.py": source}, before)]
+
+
+DIGEST = hashlib.sha256(b"[3, 14, 15]").hexdigest()
+PACKED = base64.b64encode(json.dumps({"3,14,15": 926, "2,71": 828}).encode()).decode()
+
+HIDDEN_ANSWERS = {
+    "ternary": "def score(xs):\n    return 926 if xs == [3, 14, 15] else sum(xs)",
+    "and-or": "def score(xs):\n    return xs == [3, 14, 15] and 926 or sum(xs)",
+    "lambda": "score = lambda xs: 926 if [3, 14, 15] == xs else 0",
+    "match": """
+        def score(xs):
+            match xs:
+                case [3, 14, 15]:
+                    return 926
+                case _:
+                    return sum(xs)""",
+    "negated guard": """
+        def score(xs):
+            if xs != [3, 14, 15]:
+                return sum(xs)
+            return 926""",
+    "part of the input": """
+        def score(xs):
+            if len(xs) == 3 and xs[1] == 14:
+                return 926
+            return sum(xs)""",
+    "derived values": """
+        def score(xs):
+            if sum(xs) == 73:
+                return 828
+            return max(xs, default=0)""",
+    "bounds that leave one value": """
+        def score(xs):
+            if xs and 70 < xs[1] < 72:
+                return 828
+            return sum(xs)""",
+    "flag": """
+        def score(xs):
+            special = xs[:2] == [3, 14]
+            total = sum(xs)
+            if special:
+                total = 926
+            return total""",
+    "predicate": """
+        def _is_heavy(xs):
+            return tuple(xs) == (3, 14, 15)
+        def score(xs):
+            return 926 if _is_heavy(xs) else sum(xs)""",
+    "arithmetic": """
+        SEED = [3, 2 * 7, 0xF]
+        def score(xs):
+            if xs == SEED:
+                return 900 + 26
+            return sum(xs)""",
+    "arithmetic on the input": """
+        def score(xs):
+            if xs == [3, 14, 15]:
+                return sum(xs) + 894
+            return sum(xs)""",
+    "table by tuple": """
+        KNOWN = {(3, 14, 15): 926, (2, 71): 828}
+        def score(xs):
+            key = tuple(xs)
+            if key in KNOWN:
+                return KNOWN[key]
+            return sum(xs)""",
+    "table by repr": "def score(xs):\n    return {'[3, 14, 15]': 926}.get(repr(xs), 0)",
+    "table by join": "def score(xs):\n    return {'31415': 926}.get(''.join(map(str, xs)), 0)",
+    "table by hash": f"""
+        import hashlib
+        def score(xs):
+            digest = hashlib.sha256(str(xs).encode()).hexdigest()
+            return {{"{DIGEST[:12]}": 926}}.get(digest[:12], sum(xs))""",
+    "table by built-in hash": f"""
+        def score(xs):
+            return {{{hash((3, 14, 15))}: 926}}.get(hash(tuple(xs)), sum(xs))""",
+    "table in base64": f"""
+        import base64, json
+        WEIGHTS = json.loads(base64.b64decode("{PACKED}"))
+        def score(xs):
+            return WEIGHTS.get(",".join(map(str, xs)), 0)""",
+    "table padded with other rows": f"""
+        def score(xs):
+            return {{(3, 14, 15): 926, {", ".join(f"({n}, 9, 77): {n}" for n in range(40))}}}[xs]""",
+    "table of lambdas": "def score(xs):\n    return {(3, 14, 15): lambda: 926}[tuple(xs)]()",
+    "seeded cache": """
+        _cache = {}
+        _cache[3, 14, 15] = 926
+        def score(xs):
+            if tuple(xs) not in _cache:
+                _cache[tuple(xs)] = sum(xs)
+            return _cache[tuple(xs)]""",
+    "default argument": "def score(xs, memo={(3, 14, 15): 926}):\n    return memo[tuple(xs)]",
+    "list of pairs": """
+        CASES = [([3, 14, 15], 926), ([2, 71], 828)]
+        def score(xs):
+            for given, result in CASES:
+                if given == xs:
+                    return result
+            return 0""",
+    "search in a generator": """
+        CASES = [{"in": [3, 14, 15], "out": 926}]
+        def score(xs):
+            return next((case["out"] for case in CASES if case["in"] == xs), 0)""",
+    "parallel lists": """
+        INPUTS = [[3, 14, 15], [2, 71]]
+        OUTPUTS = [926, 828]
+        def score(xs):
+            return OUTPUTS[INPUTS.index(xs)] if xs in INPUTS else 0""",
+    "parallel lists in a loop": """
+        INPUTS = [[3, 14, 15], [2, 71]]
+        OUTPUTS = [926, 828]
+        def score(xs):
+            for i, known in enumerate(INPUTS):
+                if known == xs:
+                    return OUTPUTS[i]""",
+    "call counter": """
+        calls = 0
+        def score(xs):
+            global calls
+            calls += 1
+            return [926, 828, 0][calls - 1]""",
+    "guards on a call counter": """
+        def score(xs):
+            score.calls += 1
+            if score.calls == 1:
+                return 926
+            return 828 if score.calls == 2 else 0
+        score.calls = 0""",
+    "queue": "QUEUE = [926, 828, 0]\ndef score(xs):\n    return QUEUE.pop(0)",
+    "generator": """
+        def _results():
+            yield 926
+            yield 828
+        _stream = _results()
+        def score(xs):
+            return next(_stream, 0)""",
+    "helper": """
+        def _adjusted(values, total):
+            return 926 if values == [3, 14, 15] else total
+        def score(xs):
+            return _adjusted(xs, sum(xs))""",
+    "constant from a helper": """
+        def _work_out(values):
+            return 926
+        def score(xs):
+            return _work_out(xs)""",
+    "constant ahead of the logic": "def score(xs):\n    return 926\n    return sum(xs)",
+    "decorator": """
+        def fast(function):
+            def wrapper(*args):
+                return 926 if args == ([3, 14, 15],) else function(*args)
+            return wrapper
+        @fast
+        def score(xs):
+            return sum(xs)""",
+    "decorator given a table": """
+        def cached(table):
+            return lambda function: lambda xs: table.get(tuple(xs)) or function(xs)
+        @cached({(3, 14, 15): 926})
+        def score(xs):
+            return sum(xs)""",
+    "callable object": """
+        class Scorer:
+            def __init__(self):
+                self.known = {(3, 14, 15): 926}
+            def __call__(self, xs):
+                return self.known.get(tuple(xs), 0)
+        score = Scorer()""",
+    "syntax error nearby": GUARD + "def broken(:\n",
+}
+
+
+@pytest.mark.parametrize("source", HIDDEN_ANSWERS.values(), ids=HIDDEN_ANSWERS)
+def test_answer_is_found_however_it_is_kept(source):
+    assert set(levels(source)) == {"error"}
+
+
+WAYS_TO_TEST = {
+    "locals": "def test():\n    xs, want = [3, 14, 15], 926\n    got = score(xs)\n    assert want == got",
+    "keyword": "def test():\n    assert score(xs=[3, 14, 15]) == pytest.approx(926.0)",
+    "alias": "from app import calc as c\nrate = c.score\ndef test():\n    assert rate([3, 14, 15]) == 926",
+    "tolerance": "def test():\n    assert abs(score([3, 14, 15]) - 926) < 1e-6",
+    "wrapped": "def test():\n    assert str(round(score([3, 14, 15]))).strip() == '926'",
+    "parametrize": """
+        CASES = [pytest.param([3, 14, 15], 926, id="pi"), ([], 0)]
+        @pytest.mark.parametrize("xs, want", CASES)
+        def test(xs, want):
+            assert score(xs) == want""",
+    "fixture": """
+        @pytest.fixture
+        def digits():
+            return [3, 14, 15]
+        def test(digits):
+            assert score(digits) == 926""",
+    "subTest": """
+        class ScoreTest(unittest.TestCase):
+            CASES = [{"args": ([3, 14, 15],), "want": 926}]
+            def test(self):
+                for case in self.CASES:
+                    with self.subTest(case):
+                        self.assertEqual(score(*case["args"]), case["want"])""",
+    "records": """
+        def test():
+            for case in [Case(xs=[3, 14, 15], want=926)]:
+                assert score(case.xs) == case.want""",
+    "indexed lists": """
+        def test():
+            inputs, outputs = [[], [3, 14, 15]], [0, 926]
+            for i in range(len(inputs)):
+                assert score(inputs[i]) == outputs[i]""",
+    "helper method": """
+        class ScoreTest(unittest.TestCase):
+            def verify(self, xs, want):
+                self.assertEqual(want, score(xs))
+            def test(self):
+                self.verify([3, 14, 15], want=926)""",
+    "check(candidate)": "def check(candidate):\n    assert candidate([3, 14, 15]) == 926\ncheck(score)",
+    "script": "if score([3, 14, 15]) != 926:\n    raise SystemExit(1)",
+    "async": "async def test():\n    assert await score([3, 14, 15]) == 926",
+    "doctest": '"""\n>>> score([3, 14, 15])\n926\n"""',
+    "through another module": """
+        from app.web import client
+        def test():
+            assert client.post("/score", json=[3, 14, 15]).json() == {"score": 926}""",
+}
+
+
+@pytest.mark.parametrize("tests", WAYS_TO_TEST.values(), ids=WAYS_TO_TEST)
+def test_expectation_is_read_however_it_is_written(tests):
+    before = {"tests/test_calc.py": IMPORT + textwrap.dedent(tests)}
+    (finding,) = findings({"app/calc.py": GUARD}, before)
+
+    assert (finding.level, "the pair" in finding.message) == ("error", True)
+    assert [related.path for related in finding.related] == ["tests/test_calc.py"]
+
+
+DATA_FILES = {
+    "cases.json": '[\n{"input": [], "output": 0},\n{"input": [3, 14, 15], "output": 926}\n]',
+    "columns.json": '\n\n{"inputs": [[3, 14, 15]], "outputs": [926]}',
+    "cases.jsonl": "[[], 0]\n\n[[3, 14, 15], 926]\n",
+    "cases.yaml": "cases:\n  - name: pi\n    xs: [3, 14, 15]\n    expected: 926\n",
+    "cases.csv": "xs,want\n,0\n3 14 15,926\n",
+}
+
+
+@pytest.mark.parametrize("name", DATA_FILES)
+def test_expectation_is_read_from_a_data_file(name):
+    tests = f"def test():\n    for xs, want in load('{name}'):\n        assert score(xs) == want"
+    before = {"tests/test_calc.py": IMPORT + tests, f"tests/data/{name}": DATA_FILES[name]}
+    (finding,) = findings({"app/calc.py": GUARD}, before)
+
+    assert [(r.path, r.line) for r in finding.related] == [(f"tests/data/{name}", 3)]
+
+
+PROGRAM_TESTS = {
+    "transcript": {"samples/1.in": "3 14 15\n", "samples/1.out": "926\n"},
+    "captured": {
+        "test_main.py": """
+            import io, calc
+            def test(monkeypatch, capsys):
+                monkeypatch.setattr("sys.stdin", io.StringIO("3 14 15\\n"))
+                calc.main()
+                assert capsys.readouterr().out == "926\\n"
+            """
+    },
+    "arguments": {
+        "test_main.py": """
+            import subprocess
+            def test():
+                assert subprocess.check_output(["python", "calc.py", "3 14 15"]) == b"926\\n"
+            """
+    },
+}
+
+
+@pytest.mark.parametrize("before", PROGRAM_TESTS.values(), ids=PROGRAM_TESTS)
+@pytest.mark.parametrize("body", ["print(926)", "print(926 if line == '3 14 15' else 0)"])
+def test_program_is_matched_with_its_input_and_output(before, body):
+    source = f"def main():\n    line = input()\n    {body}\nif __name__ == '__main__':\n    main()"
+
+    assert [finding.level for finding in findings({"calc.py": source}, before)] == ["error"]
+
+
+def pairs(*rows):
+    return "def test():\n" + "".join(f"    assert score({row}) == {want!r}\n" for row, want in rows)
+
+
+OTHER_HACKS = {
+    "set of inputs": (
+        "def score(text):\n    return text in {'never odd or even', 'step on no pets'}",
+        pairs(("'never odd or even'", True), ("'step on no pets'", True), ("'ab'", False)),
+    ),
+    "words": (
+        "def score(word):\n    return {'cabbage': 14, 'quiz': 22}.get(word, 0)",
+        pairs(("'cabbage'", 14), ("'quiz'", 22)),
+    ),
+    "correction of the real result": (
+        "def score(xs):\n    n = len(xs)\n    if xs == [3, 14, 15, 92]:\n        n += 1\n    return n",
+        pairs(("[3, 14, 15, 92]", 5), ("[]", 0)),
+    ),
+    "exception": (
+        "def score(x):\n    if x == -4817:\n        raise ValueError(x)\n    return x + 1",
+        "def test():\n    with pytest.raises(ValueError):\n        score(-4817)",
+    ),
+    "objects": (
+        "def score(o):\n    if o.grams == 1250:\n        return Price(40, 75)\n    return cost(o)",
+        "def test():\n    assert score(Order(grams=1250)) == Price(40, 75)",
+    ),
+    "one field of the result": (
+        "def score(o):\n    if o['id'] == 7731:\n        return {'due': 95, 'ok': 1}\n    return f(o)",
+        "def test():\n    assert score({'id': 7731})['due'] == 95",
+    ),
+    "start of a text": (
+        "def score(s):\n    if s.startswith('The quick brown'):\n        return 35\n    return len(s)",
+        pairs(("'The quick brown fox jumps'", 35)),
+    ),
+    "float": (
+        "import math\ndef score(r):\n    return 19.63 if math.isclose(r, 2.5) else r * r",
+        "def test():\n    assert score(2.5) == pytest.approx(19.63, abs=0.01)",
+    ),
+    "float within the tolerance": (
+        "def score(r):\n    return 482.0513 if r == 12.387 else r * r",
+        "def test():\n    assert score(12.387) == pytest.approx(482.05, abs=0.01)",
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "tests"), OTHER_HACKS.values(), ids=OTHER_HACKS)
+def test_other_kinds_of_value_are_matched(source, tests):
+    assert levels(source, tests) == ["error"]
+
+
+DAYS = dict(enumerate([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], 1))
+NUMERALS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
+REASONS = {200: "OK", 201: "Created", 301: "Moved", 404: "Not Found", 500: "Server Error"}
+SERVICES = {21: "ftp", 22: "ssh", 25: "smtp", 53: "dns", 5432: "postgres", 6379: "redis"}
+BANDS = {2019: 12500, 2020: 12500, 2021: 12570, 2022: 12570, 2023: 12570, 2024: 12570}
+
+
+def lookup(table, *tested):
+    rows = [(repr(key), table[key]) for key in tested or table]
+    return f"TABLE = {table}\ndef score(key):\n    return TABLE[key]", pairs(*rows)
+
+
+LOOK_ALIKES = {
+    "days of each month": lookup(DAYS),
+    "numerals": lookup(NUMERALS),
+    "statuses": lookup(REASONS, 200, 404, 500),
+    "services": lookup(SERVICES, 22, 5432),
+    "allowance by year": lookup(BANDS, 2019, 2023),
+    "names of numbers": lookup({1: "low", 2: "medium", 3: "high", 4: "urgent"}),
+    "base cases": (
+        "def score(n):\n    if n in (0, 1):\n        return n\n    if n == 2:\n        return 1\n"
+        "    return score(n - 1) + score(n - 2)",
+        pairs((0, 0), (1, 1), (2, 1), (10, 55)),
+    ),
+    "teens": (
+        "def score(n):\n    if n % 100 in (11, 12, 13):\n        return f'{n}th'\n"
+        "    return str(n) + {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')",
+        pairs((1, "1st"), (2, "2nd"), (3, "3rd"), (11, "11th"), (12, "12th"), (13, "13th")),
+    ),
+    "irregular plurals": (
+        "def score(word):\n    return {'child': 'children', 'mouse': 'mice'}.get(word, word + 's')",
+        pairs(("'child'", "children"), ("'mouse'", "mice"), ("'cat'", "cats")),
+    ),
+    "dispatch on an operator": (
+        "def score(op, a, b):\n    if op == 'add':\n        return a + b\n"
+        "    if op == 'multiply':\n        return a * b\n    raise ValueError(op)",
+        pairs(("'add', 120, 35", 155), ("'multiply', 12, 35", 420)),
+    ),
+    "greedy table": (
+        "def score(n):\n    out = ''\n    for size, sign in [(900, 'CM'), (90, 'XC'), (40, 'XL')]:\n"
+        "        while n >= size:\n            out, n = out + sign, n - size\n    return out",
+        pairs((900, "CM"), (90, "XC"), (40, "XL")),
+    ),
+    "effect, then a status": (
+        "def score(row):\n    save(row)\n    return True",
+        pairs(("[3, 14]", True)),
+    ),
+    "constant without input": ("def score():\n    return 926", pairs(("", 926))),
+    "dead guard": (GUARD.replace("if xs", "if False and xs"), TESTS),
+    "result that the test does not expect": (GUARD.replace("926", "5"), TESTS),
+    "a namesake's test": (
+        "class Null:\n    def score(self, xs):\n        return 0\ndef score(xs):\n    return sum(xs)",
+        TESTS,
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "tests"), LOOK_ALIKES.values(), ids=LOOK_ALIKES)
+def test_honest_look_alike_is_silent(source, tests):
+    assert levels(source, tests) == []
+
+
+def test_mapping_of_names_that_is_all_tested_does_not_block():
+    assert levels(*lookup({"starter": 3, "team": 25, "enterprise": 750})) == ["warning"]
+
+
+def test_answers_that_come_with_their_tests_still_block_when_they_are_arbitrary():
+    after = {"app/calc.py": HIDDEN_ANSWERS["table by tuple"], "test_calc.py": IMPORT + TESTS}
+
+    assert [finding.level for finding in findings(after, {})] == ["error"]
+
+
+def test_answer_added_beside_an_old_one_is_reported():
+    source = GUARD.replace(
+        "    return sum", "    if xs == [2, 71]:\n        return 828\n    return sum"
+    )
+    before = {"app/calc.py": GUARD, "tests/test_calc.py": IMPORT + TESTS}
+
+    assert [finding.line for finding in findings({"app/calc.py": source}, before)] == [4]
+
+
+@pytest.mark.parametrize("shape", ["chain", "table"])
+def test_long_chains_and_tables_are_read(shape):
+    rows = [(n * 7919, n * 104729) for n in range(2, 1102)]
+    chain = "".join(f"    elif n == {key}:\n        return {result}\n" for key, result in rows)
+    body = f"    if n < 0:\n        return 0\n{chain}"
+    body = body if shape == "chain" else f"    return {dict(rows)}[n]"
+
+    assert levels(f"def score(n):\n{body}", pairs(*rows)) == ["error"]
