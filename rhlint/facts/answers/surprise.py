@@ -24,6 +24,7 @@ _CALENDAR = re.compile(
 _TERM = re.compile(
     r"[\W_]{0,2}[^\W\d_]+(?:[-_./:+][^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
+_STANDARD = re.compile(r"urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)")
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
 _ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
 _GIBBERISH = re.compile(
@@ -56,6 +57,8 @@ def is_term(value: Any) -> bool:
 
 
 def _is_name(text: str) -> bool:
+    if _STANDARD.match(text):
+        return True
     if len(text) > 80 or not _TERM.fullmatch(text) or _GIBBERISH.search(text):
         return False
     return not (len(text) > 8 and text.isalpha() and _ODD_CLUSTER.search(text))

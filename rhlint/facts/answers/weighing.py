@@ -33,6 +33,7 @@ _MOST_FROM_TERMS = PROVEN - 1  # a mapping of names may be the specification its
 _INDIRECT_COST = 6.0  # for a test that is not known to reach the function
 _TURN_BITS = 3.0  # for a replayed result, beyond its own
 _PINPOINT_BITS = 2.0  # for keys that are a test's whole input
+_MOST_UNCONFIRMED = 3.0  # for a part of a test's input, with no result to compare
 _MOST_WORDS = 12
 
 
@@ -169,8 +170,10 @@ class _Scale:
         is_pinpoint = match.is_whole and not is_vocabulary(answer)
         if match.agrees:
             bits = pair_bits(keys, answer.result)
+        elif is_pinpoint:
+            bits = key_bits(keys) * (1 if is_sample(keys) else 0.5)
         else:
-            bits = key_bits(keys) * (1 if is_pinpoint and is_sample(keys) else 0.5)
+            bits = 0 if is_vocabulary(answer) else min(key_bits(keys) / 2, _MOST_UNCONFIRMED)
         if match.example not in self._direct:
             is_telling = match.agrees and not is_vocabulary(answer)
             return bits - _INDIRECT_COST if is_telling else 0
@@ -204,7 +207,8 @@ class _Scale:
             # Such a function may be there for its effect, or to describe its class.
             has_text = any(isinstance(leaf, str) for leaf in leaves(answer.result))
             bits = 0 if has_text else min(bits, _MOST_FROM_TERMS)
-        elif answer.result is not None:
+        elif answer.result is not None and any(m.example.home or not sheet.owner for m in matches):
+            # A method's test has to be of this class: a base class's default is no cheat.
             bits += SUSPICIOUS
         return self._weight("constant", bits if matches else 0, matches[:1])
 
