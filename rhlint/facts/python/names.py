@@ -40,9 +40,9 @@ def _qualified(py: Program, node: cst.CSTNode, steps: int) -> str:
         return owner and _reexported(py, f"{owner}.{access[1]}", node, steps - 1)
     if isinstance(node, cst.Call):
         importer = _qualified(py, node.func, steps - 1)
-        if importer in ("builtins.__import__", "importlib.import_module"):
+        if importer in ("builtins.__import__", "importlib.import_module", "sys.modules.get"):
             name = _string(py, argument(node, 0, "name"))
-            return name if importer.startswith("importlib") else name.partition(".")[0]
+            return name.partition(".")[0] if importer.startswith("builtins") else name
     if isinstance(node, cst.Subscript) and _qualified(py, node.value, steps - 1) == "sys.modules":
         return _string(py, index_of(node))
     return ""
