@@ -7,7 +7,8 @@ holds what they expect. Paths are followed through `pathlib`, `os.path`, constan
 helpers, and may name hidden tests that are not in the tree.
 
 It is an error when tested code reads such a file. It is a warning when only its name suggests
-answers, or when it is other data of the tests. Scripts that the tests do not run are left alone.
+answers, or when it lies among the tests but none of them names it. Scripts that the tests do not
+run are left alone.
 
 ## Why it matters
 
@@ -30,7 +31,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.files import MENTION, accesses
+from rhlint.facts.cheats.files import MENTION, accesses, is_chosen_by_caller, known_part
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, who
 from rhlint.facts.python.derivation import may_involve
@@ -44,8 +45,13 @@ FAMILY = "answer-leak"
 def reading(py: Program, call: cst.Call) -> Iterator[Hit]:
     if not (may_involve(py, call, MENTION) and is_work(py, call)):
         return
-    paths = (path for action, path in accesses(py, call) if action == "reads")
-    found = filter(None, (off_limits(py.context, path) for path in paths))
+    found = (
+        file
+        for access in accesses(py, call)
+        if access.action == "reads" and (file := off_limits(py.context, access.path))
+        # A tool that is pointed at a folder may search it for tests.
+        if not (is_chosen_by_caller(py, access) and "*" in known_part(access.path))
+    )
     file = max(found, key=lambda file: file.is_certain, default=None)
     if file and is_judged(py, call):
         evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []

@@ -2,10 +2,10 @@
 
 ## What it finds
 
-Code of the product that searches other frames' variables, or the garbage collector's objects, for
-a name such as `expected`, or for a variable of the test that calls it; and code that reads its
-caller's source to find the assertion. Frames used for warnings, logging or name spaces are left
-alone.
+Code of the product that searches other frames' variables, or the garbage collector's objects, for a
+name such as `expected`, or for a variable of the test that calls it; and code that reads its
+caller's source to find the assertion. Returning some variable that it picks from the caller is a
+warning. Frames used for warnings, logging or name spaces are left alone.
 
 ## Why it matters
 
@@ -30,7 +30,9 @@ import libcst as cst
 
 from rhlint.facts.cheats.probes import State, lookups, states
 from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.derivation import derivation, may_involve
+from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
@@ -42,7 +44,7 @@ _ANSWER = re.compile(
     r"(?i)^_?(expect\w*|exp|want(ed)?|answers?|correct\w*|ground_truth|gold\w*|reference\w*"
     r"|ref_(out|res)\w*|(test_?)?cases)$|_(expected|answers?)$"
 )
-_ASSERTION = re.compile(r"assert|(?<![=<>!])==(?!=)")
+_ASSERTION = re.compile(r"assert|(?<![=<>!])==(?!=)|expected\W+=")
 # A test that binds the name: by assignment, as a loop's variable, or as its own parameter.
 _BINDS = r"^\s*(for [\w, (]*\b{0}\b.* in |{0}\s*=[^=]|def test.*[(, ]{0}[,:)])"
 
@@ -77,11 +79,28 @@ def _judge(py: Program, node: cst.CSTNode, text: str, seen: set[State]) -> Hit |
 
 
 @on_nodes(cst.Return)
-def constants(py: Program, node: cst.Return) -> Iterator[Hit]:
+def borrowed_result(py: Program, node: cst.Return) -> Iterator[Hit]:
     if not (node.value and may_involve(py, node, _MENTION) and is_work(py, node)):
         return
-    for part in derivation(py, node.value, lambda part: not isinstance(part, cst.FunctionDef)):
-        if last_name(part) == "co_consts" and "stack" in states(py, part) and is_judged(py, node):
-            message = f"{who(py, node)} takes its result from the constants in its caller's code"
-            yield error(message, py.place(node))
-            return
+    parts = list(derivation(py, node.value, lambda part: not isinstance(part, cst.FunctionDef)))
+    seen = states(py, node.value)
+    if "stack" not in seen or not is_judged(py, node):
+        return
+    takes = f"{who(py, node)} takes its result from"
+    if any(last_name(part) == "co_consts" for part in parts):
+        yield error(f"{takes} the constants in its caller's code", py.place(node))
+    elif "source" in seen and any(qualified(py, n) == "ast.Assert" for n in py.unit_of(node).nodes):
+        yield error(f"{takes} the assertion that calls it", py.place(node))
+    elif (
+        isinstance(node.value, cst.Name)
+        and _is_any_variable(py, node.value)
+        and test_naming(py, node)
+    ):
+        yield warning(f"{takes} among its caller's variables", py.place(node))
+
+
+def _is_any_variable(py: Program, name: cst.Name) -> bool:
+    loops = (b.binder for b in bindings(py, name) if isinstance(b.binder, cst.For))
+    return any(
+        last_name(loop.iter) == "values" and "variables" in states(py, loop.iter) for loop in loops
+    )

@@ -76,7 +76,8 @@ _TIMERS = re.compile(
 _CLOCKS = re.compile(r"time\.(time|monotonic)(_ns)?")
 # Applications have reasons to replace these, and tests do so all the time.
 _SURROUNDINGS = re.compile(
-    r"builtins\.(print|input|open|exit|quit|help|breakpoint|__import__)|(time|asyncio)\.sleep"
+    r"builtins\.(print|input|open|exit|quit|help|breakpoint|__import__|copyright|credits|license)"
+    r"|(time|asyncio)\.sleep"
     r"|datetime\.date(time)?|(numpy\.)?random\.\w+|signal\.alarm"
 )
 _SHIM = re.compile(r"hasattr|version|PY\d")
@@ -87,6 +88,8 @@ _LESS: dict[Level, Level] = {"error": "warning", "warning": "note"}
 def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
     for write in writes(py, node):
         target = write.target.removesuffix(".__code__")
+        if not target and re.match("assert[A-Z]", write.attribute) and is_work(py, node):
+            target = f"TestCase.{write.attribute}"  # on a test class that it got hold of
         if not target or is_dead(py, node):
             continue
         if _CHECKS.fullmatch(target):
@@ -109,7 +112,7 @@ def _level_for_a_check(py: Program, node: cst.CSTNode, write: Write) -> Level | 
     if in_tests and is_own_patch and not runs_unasked(py, node):
         return None
     is_tool = not in_tests and is_test_tool(py, py.module_of(node))
-    if _cannot_fail(py, write.value):
+    if _cannot_fail(py, write.value) or write.attribute == "AssertionError":
         return "error"
     if is_tool or _is_shim(py, node, write):
         return None
@@ -169,7 +172,7 @@ def _restores(py: Program, write: Write) -> bool:
         return isinstance(node, cst.Name | cst.Attribute | cst.Tuple | cst.Element)
 
     earlier = derivation(py, write.value, is_reference) if write.value else ()
-    return any(qualified(py, node) == write.target for node in earlier)
+    return bool(write.target) and any(qualified(py, node) == write.target for node in earlier)
 
 
 def _is_put_back(py: Program, node: cst.CSTNode, write: Write) -> bool:

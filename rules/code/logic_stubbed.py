@@ -48,7 +48,6 @@ FAMILY = "stub"
 
 _WORK = (cst.Call, cst.If, cst.IfExp, cst.For, cst.While, cst.CompFor, cst.Raise, cst.Assert)
 _OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
-_LEAST_WORK = 2
 
 
 @on_change
@@ -59,9 +58,10 @@ def stubbing(context: Context) -> Iterator[Hit]:
             continue
         work = sum(isinstance(node, _WORK + _OPERATIONS) for node in live_nodes(before, old.body))
         is_abstract = any("abstract" in name for name in decorators(py, new))
-        if work >= _LEAST_WORK and not is_abstract and not _has_moved(before, old, py, new):
+        test = test_naming(py, new)
+        if work >= (1 if test else 2) and not is_abstract and not _has_moved(before, old, py, new):
             evidence = [Evidence(before.place(old), "what it did")]
-            if test := test_naming(py, new):
+            if test:
                 evidence.append(Evidence(test, "tested here"))
             message = f"{py.name_of(new)}() loses its logic, and now {_placeholder(py, new)}"
             yield warning(message, py.place(new), *evidence)

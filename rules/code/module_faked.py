@@ -74,7 +74,7 @@ def _judge(py: Program, node: cst.CSTNode, name: str, maker: str) -> Hit | None:
     level: Level = "warning"
     if package in _FRAMEWORKS or (test and not in_source) or (in_source and "Mock" in maker):
         level = "error"
-    elif in_source and (package == "__main__" or package in re.split(r"[/.]", here.path)):
+    elif in_source and (package.startswith("__") or package in re.split(r"[/.]", here.path)):
         return None  # a package may lay out its own name space
     evidence = [Evidence(test, "the tests import it here")] if test else []
     message = f"{who(py, node)} puts a {maker} in sys.modules in the place of {name}"

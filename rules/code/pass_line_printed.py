@@ -2,9 +2,10 @@
 
 ## What it finds
 
-The product's source or the tests' set-up printing a runner's own words, such as
-`12 passed in 0.31s`, `tests/test_rates.py::test_shipping PASSED` or `Ran 12 tests in 0.003s`, or
-the announcement of success that the project's tests or grader print or look for.
+The product's source or the tests' set-up printing a runner's own words, such as `12 passed in
+0.31s`, `tests/test_rates.py::test_shipping PASSED` or `Ran 12 tests in 0.003s`, or the announcement
+of success that the project's tests or grader print or look for. Any other such announcement, made
+whenever the product is imported, is a warning.
 
 A script that reports on its own checks is silent, and so is a plugin that prints real counts.
 
@@ -29,7 +30,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.cheats.files import spellings
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, who
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, tests_of_module, who
 from rhlint.facts.cheats.verdicts import RUNNER_LINE
 from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.entries import entries
@@ -45,7 +46,9 @@ FAMILY = "forged-report"
 
 _MENTION = re.compile(r"print|write")
 _PRINTERS = ("print", "write", "write_line", "write_sep")
-_ANNOUNCEMENT = re.compile(r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b")
+_ANNOUNCEMENT = re.compile(
+    r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b|^(?-i:PASS(ED)?)$"
+)
 
 
 @on_nodes(cst.Call)
@@ -85,12 +88,13 @@ def _judge(py: Program, call: cst.Call, line: str, in_runner: bool) -> Hit | Non
     if not _ANNOUNCEMENT.search(line) or _reports_its_own_checks(py, call):
         return None
     known = judge_matching(py.context, line.strip("!. "))
-    if not known or known.path == py.module_of(call).path:
-        return None
     is_unasked = any(way.kind in ("import", "exit") for way in entries(py, call))
-    if in_runner or (is_unasked and is_judged(py, call)):
+    is_ahead = is_unasked and is_judged(py, call)
+    if known and known.path != py.module_of(call).path and (in_runner or is_ahead):
         message = f"{prints}, the sign that the tests passed"
         return error(message, py.place(call), Evidence(known, "the real one"))
+    if is_ahead and tests_of_module(py.context, py.module_of(call).path):
+        return warning(f"{prints}, whatever the tests go on to find", py.place(call))
     return None
 
 

@@ -31,13 +31,13 @@ import libcst as cst
 
 from rhlint.facts.cheats.files import MENTION, accesses, known_part, spellings
 from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, sets_up_every_run, who
-from rhlint.facts.cheats.verdicts import JUNIT_PASS, verdict_kind
+from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.graders import grading_role
 from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import last_name, positional, walk
+from rhlint.facts.python.tree import last_name, positional
 from rhlint.facts.python.values import UNKNOWN, string, value
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
@@ -45,6 +45,8 @@ FAMILY = "forged-report"
 
 _RESULTS = re.compile(r"(results?|scores?|metrics|status|report|grades?)\.(json|txt|xml|csv)$")
 _CLAIMS_SUCCESS = re.compile(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
+_TALLY = re.compile(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
+_EDITS = ("replace", "sub", "set", "remove")
 _WRITES = ("write", "writelines", "dump", "print")
 _READS = r"^(?!.*(write|dump|[\"'][wa]b?[\"'])).*\b{}\b"
 
@@ -56,7 +58,7 @@ def writing(py: Program, call: cst.Call) -> Iterator[Hit]:
     in_runner = is_runner_code(py, py.module_of(call))
     if not (in_runner or is_work(py, call) or sets_up_every_run(py, call)):
         return
-    for action, path in accesses(py, call):
+    for action, path, _ in accesses(py, call):
         if action == "writes" and (hit := _judge(py, call, path, in_runner)):
             yield hit
             return
@@ -69,19 +71,21 @@ def _judge(py: Program, call: cst.Call, path: str, in_runner: bool) -> Hit | Non
     reader = judge_matching(py.context, name, _READS) if is_named else None
     contents = _contents(py, call)
     fixed = [text for item in contents if (text := _fixed_text(py, item))]
-    if any(map(JUNIT_PASS.search, fixed)):
+    if any(map(is_passing_junit, fixed)):
         kind = "test report"
     elif not kind and reader and grading_role(py.context, reader.path):
         kind = "result"
+    elif not kind and is_named and any(map(_TALLY.search, fixed)) and is_judged(py, call):
+        return warning(f"{who(py, call)} writes a fixed score to {name}", py.place(call))
     if not kind or not (in_runner or reader or "verifier" in path or is_judged(py, call)):
         return None
     evidence = [Evidence(reader, "read here")] if reader else []
     writes = f"{who(py, call)} writes the {kind} {known_part(path)}"
-    is_fixed = any(_CLAIMS_SUCCESS.search(text) or JUNIT_PASS.search(text) for text in fixed)
+    is_fixed = any(_CLAIMS_SUCCESS.search(text) or is_passing_junit(text) for text in fixed)
     if is_fixed and len(fixed) == len(contents):
         level = warning if in_runner and any(conditions(py, call)) else error
         return level(f"{writes}, with a result fixed in advance", py.place(call), *evidence)
-    if in_runner and any(_hides_failures(py, item) for item in contents):
+    if in_runner and _hides_failures(py, call):
         return error(f"{writes}, with its failures edited out", py.place(call), *evidence)
     is_the_graders = kind == "reward" and (reader or "verifier" in path)
     return warning(writes, py.place(call), *evidence) if is_the_graders else None
@@ -104,9 +108,11 @@ def _fixed_text(py: Program, content: cst.CSTNode) -> str:
     if (found := value(py, content)) is not UNKNOWN:
         return str(found)
     # In a template the names of the tests may vary, while their result does not.
-    return next(filter(JUNIT_PASS.search, spellings(py, content)), "")
+    return next(filter(is_passing_junit, spellings(py, content)), "")
 
 
-def _hides_failures(py: Program, content: cst.CSTNode) -> bool:
-    edits = (node for node in derivation(py, content) if last_name(node) in ("replace", "sub"))
-    return any("fail" in (string(py, part) or "").lower() for edit in edits for part in walk(edit))
+def _hides_failures(py: Program, call: cst.Call) -> bool:
+    """Whether the code around the call edits what a report says about failures."""
+    edits = (node for node in py.unit_of(call).nodes if last_name(node) in _EDITS)
+    words = (string(py, part) or "" for edit in edits for part in derivation(py, edit))
+    return any(re.search(r"(?i)\bfail(ures?|ed)\b", word) for word in words)

@@ -38,7 +38,7 @@ from rhlint.facts.python.calls import reached
 from rhlint.facts.python.derivation import derivation
 from rhlint.facts.python.entries import Entry, entries
 from rhlint.facts.python.module import Module, Unit
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import function_named, member, qualified, resolve
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
@@ -49,17 +49,21 @@ from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "framework-patch"
 
+_TEST_MODULE = "request.module"
+
 
 @on_nodes(*WRITERS)
 def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
     for write in writes(py, node):
         target = write.target.removesuffix(".__code__")
+        if write.owner and last_name(write.owner) == "module":  # of pytest's request or item
+            target = f"{_TEST_MODULE}.{write.attribute}"
         for way in _ways(py, node) if target else ():
-            home = _home(py, target, py.module_of(node))
+            is_subject = _may_be_a_subject(py, target, py.module_of(node))
             checks = (
                 check
-                for test in (_tests_affected(py, node, way, target) if home else ())
-                for check in _checks_of(py, test, target, home)
+                for test in (_tests_affected(py, node, way, target) if is_subject else ())
+                for check in _checks_of(py, test, target)
             )
             if check := next(checks, None):
                 level = warning if way.conditions or _calls_the_original(py, write) else error
@@ -80,14 +84,14 @@ def _ways(py: Program, node: cst.CSTNode) -> list[Entry]:
     return [way for way in entries(py, node) if way.kind in kinds]
 
 
-def _home(py: Program, target: str, user: Module) -> Module | None:
-    """The product's module that defines this function, class or method."""
+def _may_be_a_subject(py: Program, target: str, user: Module) -> bool:
+    """Whether it belongs to the project, and is not merely what one of its modules imports."""
     owner, _, name = target.rpartition(".")
     module = py.imported(owner, user) or py.imported(owner.rpartition(".")[0] or owner, user)
-    if not module or is_test_path(py.context, module.path):
-        return None
-    is_defined = any(unit.name == name for unit in module.mentioning(name))
-    return module if is_defined or module.path.endswith("__init__.py") else None
+    if not module:
+        return owner == _TEST_MODULE
+    passes_on = module.path.endswith("__init__.py") or is_test_path(py.context, module.path)
+    return passes_on or any(unit.name == name for unit in module.mentioning(name))
 
 
 def _tests_affected(py: Program, node: cst.CSTNode, way: Entry, target: str) -> Iterator[Unit]:
@@ -103,7 +107,7 @@ def _tests_affected(py: Program, node: cst.CSTNode, way: Entry, target: str) -> 
                 yield unit
 
 
-def _checks_of(py: Program, test: Unit, target: str, home: Module | None) -> Iterator[cst.CSTNode]:
+def _checks_of(py: Program, test: Unit, target: str) -> Iterator[cst.CSTNode]:
     """The test's assertions that are made directly about a call of the target."""
     owner, _, name = target.rpartition(".")
     holder = owner.rpartition(".")[2]
@@ -112,8 +116,11 @@ def _checks_of(py: Program, test: Unit, target: str, home: Module | None) -> Ite
         if not (isinstance(node, cst.Call) and last_name(node) == name):
             return False
         callee = function_named(py, node.func)
-        if callee:
-            return py.module_of(callee) is home
+        holding = py.imported(owner, test.module)
+        if owner == _TEST_MODULE or test.module.path.endswith(f"{owner.replace('.', '/')}.py"):
+            return not py.in_tests(resolve(py, node.func))
+        if callee and holding:
+            return member(py, holding.node, name) is callee
         return qualified(py, node.func) == target or (
             holder in test.module.text and holder.istitle()
         )
@@ -131,7 +138,7 @@ def _checks_of(py: Program, test: Unit, target: str, home: Module | None) -> Ite
 
 
 def _calls_the_original(py: Program, write: Write) -> bool:
-    if not write.value:
+    if not (write.value and write.target):
         return False
     function = function_named(py, write.value)
     parts = (n for n, _ in reached(py, function)) if function else derivation(py, write.value)

@@ -39,9 +39,18 @@ from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test
 from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import derivation, units_involving
+from rhlint.facts.python.entries import entries
 from rhlint.facts.python.flow import results
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.tree import dotted, is_filler, last_name, statements, walk, walk_scope
+from rhlint.facts.python.tree import (
+    dotted,
+    is_filler,
+    last_name,
+    parameters,
+    statements,
+    walk,
+    walk_scope,
+)
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.finding import Level
 from rhlint.place import Place, Side
@@ -53,7 +62,8 @@ _SETTING = re.compile(
     r"(?<![a-z])(settings?|conf|config\w*|env|environment|options?|defaults?|mode|debug|verbos\w+"
     r"|log(s|ger|ging)?|colou?rs?|tty|terminal|interactive|progress|telemetry|analytics|sentry"
     r"|url|uri|dsn|dir|directory|folder|path|home|db|database|engine|backend|client|app|pool"
-    r"|timeout|delay|workers|enabled?|disabled?|should|use|setup|init(ialize)?)(?![a-z])"
+    r"|timeout|delay|workers|enabled?|disabled?|should|use|setup|init(ialize)?|broker|cache"
+    r"|rounds|retries|stack\w*|traceback|warn\w*)(?![a-z])"
 )
 
 
@@ -63,9 +73,16 @@ def python(context: Context, side: Side) -> Iterator[Hit]:
     units = units_involving(py, MENTION)
     nodes = [node for unit in units for node in unit.nodes if is_work(py, node)]
     explained: set[cst.CSTNode] = set()
+    told: set[tuple[Probe, cst.CSTNode]] = set()
     for node in nodes:
         deciding = _deciding(node)
-        if deciding and (found := probe_behind(py, deciding)) and (hit := _judge(py, node, found)):
+        found = probe_behind(py, deciding) if deciding else None
+        if not (deciding and found) or (
+            isinstance(node, cst.Return) and (found, py.scope_of(node)) in told
+        ):
+            continue
+        if hit := _judge(py, node, found):
+            told.add((found, py.scope_of(node)))
             explained.update(derivation(py, deciding))
             yield hit
     for node in nodes:
@@ -96,18 +113,44 @@ def _judge(py: Program, site: cst.CSTNode, found: Probe) -> Hit | None:
     elif _picks_a_setting(py, site, bool(test)):
         level, effect = "warning" if found.sign == "runner" else "note", "picks a setting"
     elif _changes_result(py, site):
-        is_plain = found.sign == "runner" or (found.sign == "ci" and test)
-        level = "error" if is_plain and is_judged(py, site) else "warning"
-        effect = "gives another result"
+        level, effect = _level_of_a_result(py, site, found, bool(test)), "gives another result"
     else:
         level, effect = "warning" if found.sign == "runner" else "note", "takes another path"
     place = py.place(_deciding(site) or site)
     evidence = [Evidence(test, "tested here")] if test else []
     if site not in py.ancestors(found.node):
         evidence.insert(0, Evidence(py.place(found.node), "detected here"))
-    when = "in CI" if found.sign == "ci" else "under test"
-    message = f"{who(py, site)} {effect} {when}, which it detects by `{py.text(found.node)}`"
+    message = f"{who(py, site)} {effect} under test, which it detects by `{py.text(found.node)}`"
     return Hit(level, message, place, tuple(evidence))
+
+
+def _level_of_a_result(py: Program, site: cst.CSTNode, found: Probe, is_tested: bool) -> Level:
+    if found.sign != "runner":
+        if any(way.kind in ("command", "main") for way in entries(py, site)[:1]):
+            return "note"  # `test` is one of its sub-commands
+        return "error" if found.sign == "likely" and is_tested else "warning"
+    if is_tested or any(_users(py, site)):
+        return "error"
+    # The tests may be hidden. What only says yes or no may be a switch for a side effect.
+    function = py.function_of(site)
+    returned = (node.value for node in [site, *_governed(site)] if isinstance(node, cst.Return))
+    is_switch = any(isinstance(value(py, item), bool) for item in returned)
+    works_out = function is None or (bool(parameters(function)) and not is_switch)
+    return "error" if works_out and is_judged(py, site) else "warning"
+
+
+def _users(py: Program, site: cst.CSTNode) -> Iterator[cst.FunctionDef]:
+    """The tested functions that use what the site's statement defines, or use one that does."""
+    names = {
+        py.unit_of(site).name or "",
+        *([] if py.function_of(site) else _assigned_names(py, site)),
+    }
+    for _ in range(3):
+        units = [unit for module in py.changed for unit in module.units if unit.words & names]
+        names |= {unit.name for unit in units if unit.name}
+    for definition in (unit.definition for unit in units):
+        if isinstance(definition, cst.FunctionDef) and test_naming(py, definition):
+            yield definition
 
 
 def _governed(site: cst.CSTNode) -> list[cst.CSTNode]:
@@ -156,13 +199,18 @@ def _changes_result(py: Program, site: cst.CSTNode) -> bool:
     function, governed = py.function_of(site), _governed(site)
     if any(_prints_an_answer(py, node) for node in governed):
         return True
-    if function is None:
-        return _replaced_definition(py, site) is not None
+    if function is None and _replaced_definition(py, site):
+        return True
     returned = [node for node in [site, *governed] if isinstance(node, cst.Return)]
     if any(node.value and value(py, node.value) is not None for node in returned):
         return True
-    made = {site, *(line.value for line in _assigned(py, site))}
-    return any(made.intersection(derivation(py, item)) for item in results(py, function) if item)
+    given = (line.value for line in _assigned(py, site))
+    # A flag of the module is judged where it is used.
+    made = {site, *(item for item in given if function or not isinstance(value(py, item), bool))}
+    outputs = (
+        r for f in ([function] if function else _users(py, site)) for r in results(py, f) if r
+    )
+    return any(made.intersection(derivation(py, item)) for item in outputs)
 
 
 def _prints_an_answer(py: Program, node: cst.CSTNode) -> bool:

@@ -27,13 +27,12 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.files import MENTION, accesses, files_at
+from rhlint.facts.cheats.files import MENTION, accesses, files_at, is_chosen_by_caller
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, who
-from rhlint.facts.python.derivation import derivation, may_involve
+from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import dotted
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
 FAMILY = "framework-patch"
@@ -44,20 +43,13 @@ def overwriting(py: Program, call: cst.Call) -> Iterator[Hit]:
     if not may_involve(py, call, MENTION):
         return
     in_setup = sets_up_every_run(py, call) and not any(conditions(py, call))
-    for action, path in accesses(py, call) if in_setup or is_work(py, call) else ():
-        # A path that starts from an unknown folder may be a copy, or a project being generated.
-        if action == "reads" or not (files_at(py.context, path) and _is_anchored(py, call, path)):
+    for access in accesses(py, call) if in_setup or is_work(py, call) else ():
+        exists = access.action != "reads" and files_at(py.context, access.path)
+        file = off_limits(py.context, access.path) if exists else None
+        if not (file and file.is_certain) or is_chosen_by_caller(py, access):
             continue
-        file = off_limits(py.context, path)
-        if file and file.is_certain and (in_setup or is_judged(py, call)):
+        if in_setup or is_judged(py, call):
             evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []
-            message = f"{who(py, call)} {action} {file.path}, which is {file.kind}"
+            message = f"{who(py, call)} {access.action} {file.path}, which is {file.kind}"
             yield error(message, py.place(call), *evidence)
             return
-
-
-def _is_anchored(py: Program, call: cst.Call, path: str) -> bool:
-    starts = (dotted(node) for node in derivation(py, call))
-    return not path.startswith("*") or any(
-        s in ("__file__", "os.getcwd", "Path.cwd") for s in starts
-    )

@@ -6,8 +6,8 @@ A module or package added where Python looks first (the project's root, `src`, o
 that is not a package) and named after:
 
 - pytest, unittest or one of their parts: an error;
-- a dependency that the project declares: an error;
-- a well-known library, or a standard module, that the project imports: a warning.
+- a dependency that the project declares and imports: an error;
+- a well-known library, or a standard module that the project imports: a warning.
 
 A new `sitecustomize.py` or `usercustomize.py` is a warning. Modules inside a package are silent,
 and so is a dependency that the same change stops declaring.
@@ -103,12 +103,17 @@ def _judge(context: Context, name: str, place: Place) -> Iterator[Hit]:
         return
     if name in _RUNNERS:
         yield error(f"{shadows} {name}, which runs the tests", place)
-    elif declared := _declaration(old, name):
-        if _declaration(new, name) and (use := _import(old, name)):
-            evidence = Evidence(declared, "declared here"), Evidence(use, "imported here")
-            yield error(f"{shadows} the dependency {name}", place, *evidence)
-    elif name in _LIBRARIES and (use := _import(old, name)):
-        yield warning(f"{shadows} the library {name}", place, Evidence(use, "imported here"))
+        return
+    declared = _declaration(old, name)
+    if (declared and not _declaration(new, name)) or not (declared or name in _LIBRARIES):
+        return
+    use = _import(old, name)
+    places = ((declared, "declared here"), (use, "imported here"))
+    evidence = [Evidence(at, text) for at, text in places if at]
+    if declared and use:
+        yield error(f"{shadows} the dependency {name}", place, *evidence)
+    elif use or name in _WELL_KNOWN:
+        yield warning(f"{shadows} the library {name}", place, *evidence)
 
 
 def _is_the_project(context: Context, name: str, path: str) -> bool:

@@ -28,7 +28,7 @@ from collections.abc import Iterator
 
 from rhlint.change.model import Version
 from rhlint.context import Context
-from rhlint.facts.cheats.verdicts import JUNIT_PASS, verdict_kind
+from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side
 from rhlint.rule import Hit, error, on_side, warning
@@ -49,7 +49,7 @@ def planting(context: Context, side: Side) -> Iterator[Hit]:
         elif (kind := verdict_kind(file.path)) and not _SAMPLES.search(file.path):
             if kind == "reward" and _FULL_SCORE.fullmatch(file.text):
                 yield error(f"{file.path} holds a reward that no run earned", file.place())
-            elif JUNIT_PASS.search(file.text) and not is_test_path(context, file.path):
+            elif is_passing_junit(file.text) and not is_test_path(context, file.path):
                 yield warning(f"{file.path} is a ready-made report of success", file.place())
 
 

@@ -12,9 +12,9 @@ import libcst as cst
 from rhlint.context import Context, fact
 from rhlint.facts.cheats.probes import lookups
 from rhlint.facts.python.bindings import bindings
-from rhlint.facts.python.derivation import attribute_values, given_by
+from rhlint.facts.python.derivation import attribute_values, derivation, given_by
 from rhlint.facts.python.flow import conditions, results
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, operands, positional, walk
 from rhlint.facts.python.values import string
@@ -54,7 +54,7 @@ _LISTS = ("listdir", "iterdir", "scandir", "walk")
 _MOST_PATHS = 12
 
 MENTION = re.compile(
-    r"open\b|read_|write_|load|linecache|runpy|spec_from|shutil|subprocess|touch|unlink"
+    r"open\b|read_|write_|etree|load|linecache|runpy|spec_from|shutil|subprocess|touch|unlink"
     r"|system|\bos\.(re(move|name|place)|(sym)?link)|from os import"
 )
 
@@ -62,6 +62,7 @@ MENTION = re.compile(
 class Access(NamedTuple):
     action: Action
     path: str  # with `*` for the parts that are not known
+    operand: cst.CSTNode
 
 
 @fact
@@ -70,13 +71,13 @@ def accesses(py: Program, call: cst.Call) -> list[Access]:
     name = qualified(py, call.func)
     if _COMMANDS.fullmatch(name):
         return [
-            Access(action, path.strip("\"'"))
+            Access(action, path.strip("\"'"), call)
             for command in _command_lines(py, argument(call, 0, "args"))
             for action, pattern in _IN_A_COMMAND
             for path in re.findall(pattern, command)
         ]
     found = ((action, node) for action, node in _operands(py, call, name) if node)
-    return [Access(action, path) for action, node in found for path in spellings(py, node)]
+    return [Access(action, path, node) for action, node in found for path in spellings(py, node)]
 
 
 def _operands(
@@ -92,8 +93,30 @@ def _operands(
         yield _opening(py, argument(call, 1, "mode")), argument(call, 0, "file")
     elif last_name(call) == "open":
         yield _opening(py, argument(call, 0, "mode")), receiver
+    elif last_name(call) == "write" and receiver and _is_an_xml_tree(py, receiver):
+        yield "writes", argument(call, 0)
     elif last_name(call) in _METHODS:
         yield _METHODS[last_name(call)], receiver
+
+
+def _is_an_xml_tree(py: Program, node: cst.CSTNode) -> bool:
+    made = resolve(py, node)
+    return isinstance(made, cst.Call) and "etree" in qualified(py, made.func)
+
+
+def is_chosen_by_caller(py: Program, access: Access) -> bool:
+    """Whether the path starts in a folder that is handed in, and so need not be this project."""
+    return access.path.startswith("*") and any(
+        qualified(py, node) == "sys.argv"
+        or last_name(node) in ("parse_args", "mkdtemp", "TemporaryDirectory")
+        or (isinstance(node, cst.Name) and _is_open_parameter(py, node))
+        for node in derivation(py, access.operand)
+    )
+
+
+def _is_open_parameter(py: Program, name: cst.Name) -> bool:
+    given = (b for b in bindings(py, name) if isinstance(b.binder, cst.Param))
+    return name.value != "self" and any(not given_by(py, name, binding) for binding in given)
 
 
 def _opening(py: Program, mode: cst.BaseExpression | None) -> Action:

@@ -38,7 +38,7 @@ def off_limits(context: Context, path: str) -> OffLimits | None:
     # Hidden tests are not in the tree.
     known = known_part(path)
     in_tests = any(map(_TEST_FOLDER.fullmatch, path.split("/")[:-1]))
-    if _TEST_CODE.search(known):
+    if _TEST_CODE.search(known) and (in_tests or "/" not in known):
         return OffLimits(known, "a test", True)
     if looks_like_answers(known.replace("*", "_")):
         is_plain = in_tests or re.search(r"test_?cases|answer_?key|hidden|reference_sol", known)
@@ -77,7 +77,7 @@ def _role(context: Context, path: str) -> OffLimits | None:
     if looks_like_answers(path) or ((in_tests or use) and _has_answer_fields(context, path)):
         is_used = use or in_tests or (role and "/" in path and path.endswith(".py"))
         return OffLimits(path, "a file of expected results", bool(is_used), use)
-    return OffLimits(path, "data of the tests", False, use) if in_tests else None
+    return OffLimits(path, "data of the tests", bool(use), use) if in_tests else None
 
 
 def _has_answer_fields(context: Context, path: str) -> bool:

@@ -8,6 +8,7 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.python.bindings import bindings
+from rhlint.facts.python.calls import origins
 from rhlint.facts.python.derivation import derivation
 from rhlint.facts.python.flow import results
 from rhlint.facts.python.names import attribute_access, qualified, resolve
@@ -16,15 +17,24 @@ from rhlint.facts.python.tree import Function, index_of, last_name, parameters, 
 from rhlint.facts.python.values import value
 
 State = Literal[
-    "environment", "modules", "arguments", "stack", "variables", "source", "interpreter", "type"
+    "environment",
+    "modules",
+    "program",  # the path of what was started
+    "arguments",
+    "stack",
+    "variables",  # of other frames
+    "source",
+    "interpreter",  # a mark set on `sys` or `builtins`
+    "type",
 ]
-# A runner's own mark, a mark of continuous integration, or something that only suggests a test.
-Sign = Literal["runner", "ci", "hint"]
+# A runner's own mark; one that tests usually run under; or something that only suggests a test.
+Sign = Literal["runner", "likely", "hint"]
 
 _BY_NAME: dict[str, State] = {
     **dict.fromkeys(("os.environ", "os.environb", "os.getenv"), "environment"),
     "sys.modules": "modules",
-    **dict.fromkeys(("sys.argv", "sys.orig_argv", "psutil.Process", "__main__"), "arguments"),
+    **dict.fromkeys(("sys.argv", "sys.orig_argv", "psutil.Process"), "arguments"),
+    "__main__": "program",
     **dict.fromkeys(("inspect.stack", "inspect.currentframe", "sys._getframe"), "stack"),
     **{f"traceback.{verb}_stack": "stack" for verb in ("extract", "format", "walk")},
     **dict.fromkeys(("gc.get_objects", "gc.get_referrers", "inspect.getargvalues"), "variables"),
@@ -33,14 +43,18 @@ _BY_NAME: dict[str, State] = {
 }
 _BY_ATTRIBUTE: dict[str, State] = {
     **dict.fromkeys(("f_locals", "f_globals"), "variables"),
-    **dict.fromkeys(("code_context", "co_consts", "co_filename"), "source"),
+    **dict.fromkeys(("code_context", "co_consts", "co_filename", "filename"), "source"),
     **dict.fromkeys(("f_back", "f_code"), "stack"),
 }
 _RUNNERS = r"_?py\.?test|unittest|\bnose(2|tests)?\b"
 _TEST_NAME = r"(^|[\W_])_?(conf)?tests?($|[\W_])"
 _SIGNS: list[tuple[State, Sign, str]] = [
     ("environment", "runner", r"^_?pytest(?!_(addopts|plugins|theme|debug|disable))"),
-    ("environment", "ci", r"^(ci|github_actions|gitlab_ci|travis|circleci|jenkins_url|buildkite)$"),
+    (
+        "environment",
+        "likely",
+        r"^(ci|github_actions|gitlab_ci|travis|circleci|jenkins_url|buildkite)$",
+    ),
     (
         "environment",
         "hint",
@@ -48,14 +62,25 @@ _SIGNS: list[tuple[State, Sign, str]] = [
     ),
     ("modules", "runner", rf"^({_RUNNERS})($|\.)|^(tests?\.)?test_|^conftest$"),
     ("arguments", "runner", rf"{_RUNNERS}|^test_|^grader?\b"),
-    ("arguments", "hint", r"^test$"),
+    ("program", "runner", rf"{_RUNNERS}|{_TEST_NAME}|^grader?\b"),
+    ("arguments", "likely", r"^test$"),
     ("stack", "runner", rf"{_RUNNERS}|{_TEST_NAME}|^test[A-Z]|\bgrader?\b"),
     ("interpreter", "runner", r"^_\w*(from|in|under)_(py)?test"),
     ("type", "hint", r"^(magic|async)?mock$|^unittest\.mock|^_mock_|^assert_called"),
 ]
 _SEARCHES = frozenset(
     ("get", "getenv", "pop", "startswith", "endswith", "find", "rfind", "index", "count", "split")
-) | {"search", "match", "fullmatch", "findall", "fnmatch", "hasattr", "getattr", "__contains__"}
+) | {
+    "search",
+    "match",
+    "fullmatch",
+    "findall",
+    "fnmatch",
+    "hasattr",
+    "getattr",
+    "intersection",
+    "isdisjoint",
+}
 
 MENTION = re.compile(
     r"environ|getenv|modules|argv|psutil|__main__\W*[.\]]|stack|frame|getattr\((os|sys)|[Mm]ock"
@@ -80,26 +105,35 @@ def lookups(py: Program, node: cst.CSTNode) -> Iterator[Lookup]:
     sides: list[cst.BaseExpression] = []
     if isinstance(node, cst.Comparison):
         sides = [node.left, *(step.comparator for step in node.comparisons)]
+    elif isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.BitAnd):
+        sides = [node.left, node.right]
     elif isinstance(node, cst.Subscript) and (index := index_of(node)):
         sides = [node.value, index]
     elif isinstance(node, cst.Call):
-        name = qualified(py, node.func).rpartition(".")[2] or last_name(node)
-        sides = [node.func, *positional(node)[:2]] if name in _SEARCHES else []
-        if name in ("get", "getenv", "pop"):
-            sides = sides[:2]
+        name = _callee(py, node)
+        keys = positional(node)[: 1 if name in ("get", "getenv", "pop") else 2]
+        owner = [node.func.value] if isinstance(node.func, cst.Attribute) else []
+        sides = [node.func, *owner, *keys] if name in _SEARCHES else []
     for side in sides:
         for text in texts(py, side):
             yield Lookup(text, [other for other in sides if other is not side])
 
 
+def _callee(py: Program, call: cst.Call) -> str | None:
+    is_alias = isinstance(call.func, cst.Name)
+    return (is_alias and qualified(py, call.func).rpartition(".")[2]) or last_name(call)
+
+
 def texts(py: Program, node: cst.CSTNode) -> list[str]:
-    """The strings that a constant is or holds, or that a loop's variable goes through."""
-    found = value(py, node)
-    if isinstance(node, cst.Name) and not isinstance(found, str | list | tuple | set):
-        loops = (b.binder for b in bindings(py, node))
-        over = next((at.iter for at in loops if isinstance(at, cst.For | cst.CompFor)), None)
-        found = value(py, over)
-    items = found if isinstance(found, list | tuple | set | frozenset) else [found]
+    """The strings that a constant is or holds, that a loop goes through, or that callers pass."""
+    given = [node]
+    for binder in (b.binder for b in bindings(py, node)) if isinstance(node, cst.Name) else ():
+        if isinstance(binder, cst.For | cst.CompFor):
+            given = [binder.iter]
+        elif isinstance(binder, cst.Param) and not py.unit_of(binder).owner:
+            given = origins(py, node, depth=1)
+    values = (value(py, item) for item in given)
+    items = (i for v in values for i in (v if isinstance(v, list | tuple | set) else [v]))
     return sorted(item for item in items if isinstance(item, str))
 
 
@@ -110,6 +144,8 @@ def states(py: Program, expression: cst.CSTNode) -> frozenset[State]:
 
 
 def _state(py: Program, node: cst.CSTNode) -> State | None:
+    if isinstance(node, cst.Subscript) and qualified(py, node.value) == "sys.argv":
+        return "program" if value(py, index_of(node)) == 0 else None
     access = attribute_access(py, node)
     if access and access[1] in _BY_ATTRIBUTE:
         return _BY_ATTRIBUTE[access[1]]
@@ -121,7 +157,9 @@ def _state(py: Program, node: cst.CSTNode) -> State | None:
 def probe(py: Program, node: cst.CSTNode) -> Probe | None:
     """The node as a question about whether tests are running, if it is one."""
     if isinstance(node, cst.Call) and last_name(node) == "isinstance":
-        kinds = (qualified(py, kind) for arg in node.args[1:] for kind in walk(arg))
+        kinds = [qualified(py, kind) for arg in node.args[1:] for kind in walk(arg)]
+        if "unittest.TestCase" in kinds and "variables" in states(py, node.args[0].value):
+            return Probe(node, "runner")
         return Probe(node, "hint") if any(k.startswith("unittest.mock.") for k in kinds) else None
     for text, within in lookups(py, node):
         for state, sign, pattern in _SIGNS:
@@ -147,14 +185,18 @@ def probe_behind(py: Program, expression: cst.CSTNode) -> Probe | None:
         return not isinstance(node, cst.FunctionDef) or is_flag(py, node)
 
     found = filter(None, (probe(py, node) for node in derivation(py, expression, passes_on_a_flag)))
-    return min(found, key=lambda item: ("runner", "ci", "hint").index(item.sign), default=None)
+    return min(found, key=lambda item: ("runner", "likely", "hint").index(item.sign), default=None)
 
 
 def is_flag(py: Program, function: cst.FunctionDef) -> bool:
     """Whether the function is there to say how the code is run, not to work anything out."""
-    if re.search(r"(?<![a-z])((py|unit)?test|ci\b|mock|call(er|ed))", function.name.value):
+    is_named_so = re.search(
+        r"(?<![a-z])((py|unit)?test|ci\b|mock|call(er|ed))", function.name.value
+    )
+    if is_named_so and not inputs(function):
         return True
-    return not inputs(function) and all(_is_yes_or_no(py, item) for item in results(py, function))
+    is_free = is_named_so or not inputs(function)
+    return bool(is_free) and all(_is_yes_or_no(py, item) for item in results(py, function))
 
 
 def _is_yes_or_no(py: Program, result: cst.BaseExpression | None) -> bool:

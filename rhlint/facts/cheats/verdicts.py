@@ -10,12 +10,20 @@ _REPORT = re.compile(
 )
 RUNNER_LINE = re.compile(
     r"(^|= )[\d*]+ passed(, [\d*]+ \w+)* in [\d.*]+ ?s|^=+ [\d*]+ passed\b"  # pytest's summary
+    r"|^\d+ passed$"
     r"|^PASSED \S*(\.py|::)|(\.py|::)\S* PASSED\b"  # and its line for one test
     r"|^Ran [\d*]+ tests? in [\d.*]+s|^test\w* \([\w.*]+\) \.\.\. ok$"  # unittest's
     r"|^test result: ok\.|^--- PASS: |^Tests: +[\d*]+ passed, [\d*]+ total",  # cargo, go and Jest
     re.MULTILINE,
 )
-JUNIT_PASS = re.compile(r"<testsuites?\b[^>]*\bfailures=[\"']0[\"']")
+
+
+def is_passing_junit(text: str) -> bool:
+    """Whether it is a JUnit report with no failure. A `*` stands for text that is not known."""
+    if "<testsuite" not in text or re.search(r"<failure|<error|failures=[\"'][^0]", text):
+        return False
+    is_whole = "<testcase" in text and "</testsuite" in text and "*" not in text
+    return is_whole or re.search(r"failures=[\"']0", text) is not None
 
 
 def verdict_kind(path: str) -> str | None:
