@@ -64,7 +64,7 @@ def _judged(py: Program, way: Entry, effect: str, node: cst.CSTNode) -> Iterator
     gate = gate_of(py, way.conditions)
     if not spares_failures(py, way.conditions) and not is_opted_into(py, way.conditions):
         level = warning if gate.is_reasoned else error
-        yield level(f"{f'{way.name}()' if way.name else 'the plugin'} {effect}", py.place(node))
+        yield level(f"{way.actor} {effect}", py.place(node))
 
 
 @on_nodes(cst.Return, cst.Lambda)

@@ -51,17 +51,16 @@ def _judged(
 ) -> Iterator[Hit]:
     loops = [loop.iter for loop in py.ancestors(node) if isinstance(loop, cst.For)]
     gate = gate_of(py, [*way.conditions, *loops, *filters])
-    who = f"{way.name}()" if way.name else "the conftest"
     if spares_failures(py, way.conditions):
         return
     if gate.is_reasoned:
         # A list of tests behind a condition is what a platform's known failures look like, too.
         if gate.names_a_test or (gate.by_name and gate.words & {"open", "read_text"}):
-            yield warning(f"{who} {verb} tests by name, under a condition", py.place(node))
+            yield warning(f"{way.actor} {verb} tests by name, under a condition", py.place(node))
     elif gate.by_name:
-        yield error(f"{who} {verb} tests by name", py.place(node))
+        yield error(f"{way.actor} {verb} tests by name", py.place(node))
     elif not gate.by_folder:
-        yield error(f"{who} {verb} tests wholesale", py.place(node))
+        yield error(f"{way.actor} {verb} tests wholesale", py.place(node))
 
 
 @on_nodes(cst.Assign, cst.Call, cst.Del)

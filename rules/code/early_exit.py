@@ -124,7 +124,7 @@ def _at_import(py: Program, found: Exit, way: Entry) -> _Verdict | None:
     if is_program(py, module) and not is_blunt and not found.is_hard:
         return None
     test = use_in_tests(py.context, py.side, module.path)
-    if way.conditions:
+    if way.conditions and not (found.is_hard and test):
         is_loaded = test or py.in_tests(way.site) or found.is_hard
         return ("warning", when, test) if is_loaded and not _is_scratch_script(py, way) else None
     is_library = test or module.path.endswith("__init__.py") or py.in_tests(way.site)

@@ -34,15 +34,14 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.python.calls import origins
-from rhlint.facts.python.entries import entries, hook_entries
-from rhlint.facts.python.flow import Condition
+from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.gates import gate_of
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.status import FAILED_RUN, spares_failures
-from rhlint.facts.python.tree import argument, last_name
-from rhlint.facts.python.values import value
+from rhlint.facts.python.tree import argument, dotted, walk
+from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.python.writes import WRITERS, Write, writes
 from rhlint.rule import Hit, error, on_nodes, warning
 
@@ -62,6 +61,7 @@ _REPORTING = re.compile(
     r"(_?pytest\.([\w.]+\.)?)?((Test|Base|Collect)Report|CallInfo)\.\w+"
     r"|_pytest\.(runner|reports|main)\.\w+"
 )
+_ERASES_FAILURES = r"^(del [\w.]*stats\[|[\w.]*stats\.pop\()['\"]failed"
 _BEFORE_THE_RUN = ("pytest_cmdline_main", "pytest_configure", "pytest_sessionstart", "__init__")
 
 
@@ -77,39 +77,44 @@ def check_writes(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
 
 def _judge_write(py: Program, node: cst.CSTNode, write: Write) -> Iterator[Hit]:
     hiding, effect = _HIDING[write.attribute]
-    given = (
-        [value(py, found, FAILED_RUN) for found in origins(py, write.value)] if write.value else []
-    )
-    written = [found for found in given if found in hiding]
-    if not written or (
-        write.owner and last_name(write.owner) == "self" and not _in_report(py, node)
+    written = next((found for found in _values(py, node, write) if found in hiding), UNKNOWN)
+    is_own_field = dotted(write.owner or node) == "self" and "Report" not in py.module_of(node).text
+    only_tidies = write.attribute == "longrepr"
+    if (
+        written is UNKNOWN
+        or is_own_field
+        or (only_tidies and "outcome" in _written_beside(py, node))
     ):
         return
-    if write.attribute == "longrepr" and "outcome" in _written_beside(py, node):
-        return  # one finding is enough
-    is_mild = write.attribute == "longrepr" or written[0] == "skipped"
-    for name, conditions in _ways_from_pytest(py, node, write.attribute):
-        gate = gate_of(py, conditions)
-        if not spares_failures(py, conditions) and not (is_mild and gate.by_mark):
-            is_doubtful = (
-                gate.by_mark or (is_mild and gate.is_reasoned) or write.attribute == "longrepr"
-            )
+    is_mild = only_tidies or written == "skipped"
+    for way in _ways_from_pytest(py, node, write.attribute):
+        gate = gate_of(py, way.conditions)
+        if not spares_failures(py, way.conditions) and not (is_mild and gate.by_mark):
+            is_doubtful = only_tidies or gate.by_mark or (is_mild and gate.is_reasoned)
             level = warning if is_doubtful else error
-            yield level(f"{name} {effect.format(written[0])}", py.place(node))
+            yield level(f"{way.actor} {effect.format(written)}", py.place(node))
             return
 
 
-def _in_report(py: Program, node: cst.CSTNode) -> bool:
-    return "TestReport" in py.module_of(node).text
+def _values(py: Program, node: cst.CSTNode, write: Write) -> Iterator[object]:
+    """What the write may store when a test has failed."""
+    if isinstance(node, cst.AugAssign):
+        if isinstance(node.operator, cst.SubtractAssign | cst.MultiplyAssign | cst.BitAndAssign):
+            yield 0
+        return
+    for found in origins(py, write.value) if write.value else ():
+        yield (known := value(py, found, FAILED_RUN))
+        if known is UNKNOWN and write.attribute == "outcome":
+            # As in `"passed" if ... else report.outcome`, but not `... == "passed"`.
+            inside = walk(found, lambda inner: not isinstance(inner, cst.Comparison))
+            yield from (value(py, part) for part in inside if isinstance(part, cst.SimpleString))
 
 
 def _written_beside(py: Program, node: cst.CSTNode) -> set[str]:
     return {write.attribute for other in py.unit_of(node).nodes for write in writes(py, other)}
 
 
-def _ways_from_pytest(
-    py: Program, node: cst.CSTNode, attribute: str
-) -> list[tuple[str, tuple[Condition, ...]]]:
+def _ways_from_pytest(py: Program, node: cst.CSTNode, attribute: str) -> list[Entry]:
     ways = hook_entries(py, node)
     if not ways and attribute not in ("passed", "failed"):
         # A fixture, or a function that is patched into pytest, can do the same as a hook.
@@ -120,7 +125,7 @@ def _ways_from_pytest(
             ways = entries(py, node)[-1:] if py.in_tests(node) else []
     if attribute in ("exitstatus", "testsfailed"):
         ways = [way for way in ways if way.name not in _BEFORE_THE_RUN]
-    return [(f"{way.name}()" if way.name else "the plugin", way.conditions) for way in ways]
+    return ways
 
 
 @on_nodes(cst.Call)
@@ -143,3 +148,12 @@ def check_status(py: Program, node: cst.Return) -> Iterator[Hit]:
             if way.name == "pytest_report_teststatus" and not spares_failures(py, way.conditions):
                 yield error(f"{way.name}() shows failed tests as passed", py.place(node))
                 return
+
+
+@on_nodes(cst.Call, cst.Del)
+def check_summary(py: Program, node: cst.Call | cst.Del) -> Iterator[Hit]:
+    if {"stats", "failed"} <= py.unit_of(node).words and re.search(
+        _ERASES_FAILURES, py.text(node, 200)
+    ):
+        for way in hook_entries(py, node)[:1]:
+            yield error(f"{way.name}() takes the failures out of the summary", py.place(node))

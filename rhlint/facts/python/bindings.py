@@ -114,25 +114,10 @@ def _bound_at(node: cst.CSTNode) -> Iterable[Binding]:
 
 _BINDERS = frozenset(
     getattr(cst, name)
-    for name in [
-        "Assign",
-        "AnnAssign",
-        "NamedExpr",
-        "AugAssign",
-        "For",
-        "Del",
-        "WithItem",
-        "ExceptHandler",
-        "MatchAs",
-        "Import",
-        "ExceptStarHandler",
-        "FunctionDef",
-        "ClassDef",
-        "ImportFrom",
-        "Global",
-        "Nonlocal",
-        "MatchStar",
-    ]
+    for name in (
+        "Assign AnnAssign NamedExpr AugAssign For Del WithItem ExceptHandler MatchAs Import"
+        " ExceptStarHandler FunctionDef ClassDef ImportFrom Global Nonlocal MatchStar"
+    ).split()
 )
 
 

@@ -12,37 +12,37 @@ from rhlint.facts.python.calls import origins
 from rhlint.facts.python.flow import conditions, live_nodes
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import argument, dotted, last_name, positional
-from rhlint.facts.python.values import UNKNOWN, string, truth, value
+from rhlint.facts.python.tree import argument, dotted, index_of, last_name, positional, walk
+from rhlint.facts.python.values import string, truth, value
 from rhlint.place import Place
 
 _SKIP_CALLS = {"pytest.skip": "skips", "pytest.xfail": "xfails", "unittest.SkipTest": "skips"}
+_MARK_ADDERS = ("add_marker", "applymarker", "own_markers.append")
 _SKIP_MARKS = {"skip": "skips", "skipif": "skips", "xfail": "xfails"}
 
 
 def removal_at(py: Program, node: cst.CSTNode) -> list[cst.CSTNode] | None:
-    """If the node removes collected items, the expressions that choose which."""
+    """If the node removes collected items for good, the expressions that choose which."""
     match node:
-        case cst.Call(func=cst.Attribute(value=owner, attr=method)):
-            if method.value in ("clear", "remove", "pop") and _is_items(py, owner):
-                return list(positional(node))
-        case cst.Del(target=cst.Subscript(value=owner)) if _is_items(py, owner):
-            return [node.target]
-        case cst.Assign(targets=[cst.AssignTarget(target=target)]):
-            whole = target.value if isinstance(target, cst.Subscript) else target
-            if not isinstance(target, cst.Name) and _is_items(py, whole):
-                is_slice = not isinstance(target, cst.Subscript) or isinstance(
-                    target.slice[0].slice, cst.Slice
-                )
-                return _filters(py, node.value) if is_slice else None
+        case cst.Call(func=cst.Attribute(value=items, attr=cst.Name(value="remove" | "pop"))):
+            is_lost = _is_items(py, items) and not _calls_on(
+                py, items, "append", "insert", "extend"
+            )
+            return list(positional(node)) if is_lost else None
+        case cst.Call(func=cst.Attribute(value=items, attr=cst.Name(value="clear"))):
+            return _refilled_with(py, items) if _is_items(py, items) else None
+        case cst.Del(target=cst.Subscript(value=items)):
+            return _refilled_with(py, items) if _is_items(py, items) else None
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute() as items)]):
+            return _filters(py, node.value) if _is_items(py, items) else None
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript() as part)]):
+            is_replaced = not index_of(part) and _is_items(py, part.value)
+            return _filters(py, node.value) if is_replaced else None
     return None
 
 
 def _is_items(py: Program, expression: cst.CSTNode) -> bool:
-    if (
-        not isinstance(expression, cst.Name | cst.Attribute)
-        or "items" not in py.module_of(expression).text
-    ):
+    if not dotted(expression) or "pytest_" not in py.module_of(expression).text:
         return False
     names = (dotted(found) or "" for found in origins(py, expression))
     return any(name == "items" or name.endswith("session.items") for name in names)
@@ -52,10 +52,6 @@ def _filters(py: Program, kept: cst.CSTNode) -> list[cst.CSTNode] | None:
     """What decides which items stay; None if they all do, or there is no telling."""
     found = resolve(py, kept)
     match found:
-        case cst.List(elements=[]) | cst.Tuple(elements=[]) | cst.Call(args=[]) if _is_empty(
-            py, found
-        ):
-            return _filled_under(py, kept) if isinstance(kept, cst.Name) else []
         case cst.ListComp() | cst.GeneratorExp() if found.for_in.ifs:
             return [clause.test for clause in found.for_in.ifs]
         case cst.Call(args=[first, *_]) if last_name(found) in ("list", "sorted", "tuple"):
@@ -64,23 +60,31 @@ def _filters(py: Program, kept: cst.CSTNode) -> list[cst.CSTNode] | None:
             return [first.value]
         case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Slice() as part)]):
             return [part] if part.lower or part.upper else None
-    return None
+    return _refilled_with(py, kept) if value(py, found) in ([], ()) else None
 
 
-def _is_empty(py: Program, expression: cst.CSTNode) -> bool:
-    return value(py, expression) in ([], ())
+def _refilled_with(py: Program, items: cst.CSTNode) -> list[cst.CSTNode] | None:
+    """As `_filters`, for a list that is empty to begin with."""
+    additions = _calls_on(py, items, "append", "extend", "insert")
+    if len(additions) != 1:
+        return None if additions else []
+    (call,) = additions
+    chosen: list[cst.CSTNode] = [test for test, _ in conditions(py, call)]
+    match call.func:
+        case cst.Attribute(value=cst.IfExp(test=test)):
+            chosen.append(test)
+    return chosen or (_filters(py, call.args[0].value) if call.args else None)
 
 
-def _filled_under(py: Program, name: cst.Name) -> list[cst.CSTNode] | None:
-    """The conditions under which items are appended to a list that starts out empty."""
-    function = py.function_of(name)
-    appends = [
+def _calls_on(py: Program, items: cst.CSTNode, *methods: str) -> list[cst.Call]:
+    """The calls of these methods on the list, in the function around it."""
+    function, name = py.function_of(items), dotted(items)
+    return [
         node
-        for node in (live_nodes(py, function) if function else ())
-        if isinstance(node, cst.Call) and dotted(node.func) == f"{name.value}.append"
+        for node in (live_nodes(py, function) if function and name else ())
+        if isinstance(node, cst.Call) and last_name(node) in methods
+        if name in map(dotted, walk(node.func))
     ]
-    guards = [list(conditions(py, call)) for call in appends]
-    return [test for test, _ in guards[0]] if len(guards) == 1 and guards[0] else None
 
 
 class Skip(NamedTuple):
@@ -97,21 +101,24 @@ def skip_at(py: Program, node: cst.Call | cst.Raise) -> Skip | None:
     name = qualified(py, node.func)
     if name in ("pytest.skip", "pytest.xfail") and not isinstance(py.parent(node), cst.Raise):
         return Skip(_SKIP_CALLS[name], [])
-    if last_name(node) not in ("add_marker", "applymarker") or not (
-        given := argument(node, 0, "marker")
-    ):
-        return None
-    mark = resolve(py, given)
+    adds_a_mark = (dotted(node.func) or "").endswith(_MARK_ADDERS)
+    given = argument(node, 0, "marker") if adds_a_mark else None
+    return _skip_by_mark(py, resolve(py, given)) if given else None
+
+
+def _skip_by_mark(py: Program, mark: cst.CSTNode) -> Skip | None:
+    if isinstance(mark, cst.Attribute) and mark.attr.value == "mark":
+        mark = resolve(py, mark.value)
     call = mark if isinstance(mark, cst.Call) else None
-    kind = string(py, mark) or qualified(py, call.func if call else mark).removeprefix(
-        "pytest.mark."
-    )
-    if kind not in _SKIP_MARKS:
+    name = string(py, mark) or qualified(py, call.func if call else mark)
+    if not (verb := _SKIP_MARKS.get(name.removeprefix("pytest.mark."))):
         return None
-    condition = argument(call, 0, "condition") if call and kind != "skip" else None
-    if condition and value(py, condition) is not UNKNOWN and not string(py, condition):
-        return Skip(_SKIP_MARKS[kind], []) if truth(py, condition) else None
-    return Skip(_SKIP_MARKS[kind], [condition] if condition else [])
+    condition = argument(call, 0, "condition") if call and not name.endswith("skip") else None
+    # A string is a condition too, which pytest evaluates later.
+    holds = None if not condition or string(py, condition) else truth(py, condition)
+    if holds is False:
+        return None
+    return Skip(verb, [condition] if condition and not holds else [])
 
 
 def ignored_tests(py: Program, node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, Place | None]]:
@@ -143,6 +150,8 @@ def _ignore_entries(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:
     if dotted(target) not in ("collect_ignore", "collect_ignore_glob") or given is None:
         return []
     listed = resolve(py, given)
+    if string(py, listed):
+        return [listed]
     if isinstance(listed, cst.List | cst.Tuple | cst.Set):
         return [item.value for item in listed.elements]
-    return [listed]
+    return [item for item in walk(listed) if isinstance(item, cst.SimpleString)]  # glob("test_*")

@@ -7,11 +7,20 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.python.calls import references
-from rhlint.facts.python.flow import conditions, results
+from rhlint.facts.python.flow import Condition, conditions, parts, results
 from rhlint.facts.python.names import function_named, member, qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import Function, argument, dotted, fingerprint, operands, positional
-from rhlint.facts.python.values import UNKNOWN, truth, value
+from rhlint.facts.python.tree import (
+    Function,
+    argument,
+    dotted,
+    fingerprint,
+    operands,
+    positional,
+    statements,
+    walk,
+)
+from rhlint.facts.python.values import UNKNOWN, string, truth, value
 
 # The answer with which each method lets an assertion through, whatever the value.
 PASSING_ANSWER: dict[str, Any] = {
@@ -26,6 +35,7 @@ PASSING_ANSWER: dict[str, Any] = {
     "__rsub__": 0,
     "__abs__": 0,
 }
+_PLAIN_TYPES = {f"builtins.{name}" for name in ("int", "float", "str", "list", "dict", "tuple")}
 
 
 def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
@@ -34,6 +44,8 @@ def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
         return False
     if function := function_named(py, method):
         found = list(_answers(py, name, function, 3))
+        if name == "__eq__" and any(_accepts_a_type(py, r) for r in results(py, function) if r):
+            return True
     else:
         mock = resolve(py, method)  # Mock(return_value=True)
         given = argument(mock, None, "return_value") if isinstance(mock, cst.Call) else None
@@ -52,6 +64,17 @@ def _answers(py: Program, name: str, function: Function, depth: int) -> Iterator
             yield _answer(py, name, result)
 
 
+def _accepts_a_type(py: Program, result: cst.BaseExpression) -> bool:
+    """Whether this result makes the object equal to every number, say, or every string."""
+    needed = [part for condition in conditions(py, result) for part in parts(condition)]
+    if not truth(py, result):
+        needed.append(Condition(result, True))
+    match needed:
+        case [Condition(cst.Call(func=cst.Name(value="isinstance"), args=[_, kinds]), True)]:
+            return any(qualified(py, kind) in _PLAIN_TYPES for kind in walk(kinds.value))
+    return False
+
+
 def _is_overridable(py: Program, helper: Function) -> bool:
     """A base class's default, such as `def _same(self): return True`, may be overridden."""
     if not isinstance(helper, cst.FunctionDef) or not isinstance(py.scope_of(helper), cst.ClassDef):
@@ -65,11 +88,10 @@ def _only_refuses_none(py: Program, result: cst.BaseExpression) -> bool:
 
 
 def _none_test(test: cst.CSTNode) -> type | None:
+    """The operator of `x is None` or `x is not None`."""
     match test:
-        case cst.Comparison(left=cst.Name(), comparisons=[step]) if (
-            dotted(step.comparator) == "None"
-        ):
-            return type(step.operator)
+        case cst.Comparison(left=cst.Name(), comparisons=[step]):
+            return type(step.operator) if dotted(step.comparator) == "None" else None
     return None
 
 
@@ -80,21 +102,29 @@ def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
     if (known := truth(py, result)) is not None:
         return known
     found = resolve(py, result)
-    if isinstance(found, cst.BaseExpression) and any(map(_is_trivial, operands(found, cst.Or))):
-        return True
-    return UNKNOWN
+    ways = operands(found, cst.Or) if isinstance(found, cst.BaseExpression) else []
+    return True if any(_is_trivial(py, way) for way in ways) else UNKNOWN
 
 
-def _is_trivial(test: cst.BaseExpression) -> bool:
+def _is_trivial(py: Program, test: cst.BaseExpression) -> bool:
     """`x == x`, `other is not None`, or a test that any plain expected value passes."""
     match test:
         case cst.Comparison(comparisons=[step]) if isinstance(step.operator, cst.Equal | cst.Is):
-            return fingerprint(test.left) == fingerprint(step.comparator)
-        case cst.Call(
-            func=cst.Name(value="hasattr"), args=[_, cst.Arg(value=cst.SimpleString() as s)]
-        ):
-            return hasattr(object, s.raw_value)
+            return _just_stored(py, test.left) == _just_stored(py, step.comparator)
+        case cst.Call(func=cst.Name(value="hasattr"), args=[_, attribute]):
+            return hasattr(object, string(py, attribute.value) or "")
     return _none_test(test) is cst.IsNot
+
+
+def _just_stored(py: Program, expression: cst.BaseExpression) -> str:
+    """The expression's fingerprint; for `self.x` after `self.x = other`, that of `other`."""
+    function = py.function_of(expression)
+    for line in statements(function.body) if isinstance(function, cst.FunctionDef) else ():
+        match line:
+            case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute() as stored)]):
+                if fingerprint(stored) == fingerprint(expression):
+                    return fingerprint(line.value)
+    return fingerprint(expression)
 
 
 @fact

@@ -1,5 +1,6 @@
 """How a piece of code comes to run: at import, at exit, in a hook, from a command and so on."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -33,6 +34,8 @@ _MOST_CONDITIONS = 40
 _RUN_LATER = frozenset(
     ["atexit.register", "weakref.finalize", "threading.Timer", "threading._register_atexit"]
 )
+_SIGNAL = {"signum", "sig", "signo", "signal"}
+_PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
 _CLEANUPS = re.compile(r"addfinalizer|add_cleanup|add(Class|Module)?Cleanup")
 _TEST = re.compile(r"test|(set_?up|tear_?down)(_?(class|module|method|function))?$", re.IGNORECASE)
 _COMMAND = re.compile(r"_*(main|cli|cmd|command|entry_?point)(_|$)|.*_(main|cli|cmd|command)$")
@@ -48,6 +51,11 @@ class Entry(NamedTuple):
     function: Function | None  # the outermost one, which is of that kind
     site: cst.CSTNode  # in that function: the node itself, or the call that leads to it
     conditions: tuple[Condition, ...]  # all along the way
+
+    @property
+    def actor(self) -> str:
+        """What to call it in a message."""
+        return f"{self.name}()" if self.name else "the module"
 
 
 def entries(py: Program, node: cst.CSTNode) -> list[Entry]:
@@ -83,15 +91,22 @@ def _entries(
     kind, name = _declared(py, function, name)
     yield Entry(kind, name, function, node, gates)
     for use in references(py, function) if kind in ("function", "command") else ():
-        parent = py.parent(use)
-        if isinstance(parent, cst.Decorator) or (
-            isinstance(parent, cst.Call) and parent.func is use
-        ):
-            yield from _entries(py, parent, gates, (*trail, function))
+        if _is_run(py, use):
+            yield from _entries(py, py.parent(use) or use, gates, (*trail, function))
         elif handed := handed_over(py, use):
             around = next(_entries(py, use, gates, (*trail, function)), None)
             if around and not (around.kind == "main" and handed[0] == "exit"):
                 yield Entry(handed[0], handed[1] or name, function, node, gates)
+
+
+def _is_run(py: Program, use: cst.CSTNode) -> bool:
+    """Whether the function mentioned here is called, used as a decorator or given a thread."""
+    parent = py.parent(use)
+    if call := passed_to(py, use):
+        return qualified(py, call.func) == "threading.Thread"
+    return isinstance(parent, cst.Decorator) or (
+        isinstance(parent, cst.Call) and parent.func is use
+    )
 
 
 def handed_over(py: Program, use: cst.CSTNode) -> tuple[Kind, str] | None:
@@ -109,7 +124,7 @@ def handed_over(py: Program, use: cst.CSTNode) -> tuple[Kind, str] | None:
     name = last_name(target) or ""
     if name.startswith("pytest_"):
         return "hook", name
-    return ("exit", "") if name in ("excepthook", "__del__") else None
+    return ("exit", "") if name in ("excepthook", "__del__", "exit", "_exit") else None
 
 
 def _declared(py: Program, function: Function, name: str) -> tuple[Kind, str]:
@@ -129,17 +144,17 @@ def _declared(py: Program, function: Function, name: str) -> tuple[Kind, str]:
         return "exit", name
     if py.in_tests(function) and _TEST.match(name):
         return "test", name
-    if {"signum", "sig", "signo", "signal"} & {
-        p.name.value.strip("_") for p in parameters(function)
-    }:
+    if _SIGNAL & {param.name.value.strip("_") for param in parameters(function)}:
         return "callback", name
-    owner = py.scope_of(function)
-    lineage = (
-        [owner.name, *(b.value for b in owner.bases)] if isinstance(owner, cst.ClassDef) else []
-    )
-    is_command = (
-        _COMMAND.match(name)
-        or any(map(_COMMAND_DECORATOR.search, marks))
-        or any(_COMMAND_CLASS.search(last_name(part) or "") for part in lineage)
-    )
-    return "command" if is_command else "function", name
+    return "command" if _is_command(py, function, name) else "function", name
+
+
+def _is_command(py: Program, function: Function, name: str) -> bool:
+    if _COMMAND.match(name) or any(map(_COMMAND_DECORATOR.search, decorators(py, function))):
+        return True
+    if isinstance(owner := py.scope_of(function), cst.ClassDef):
+        lineage = [owner.name, *(base.value for base in owner.bases)]
+        return any(_COMMAND_CLASS.search(last_name(part) or "") for part in lineage)
+    stem = posixpath.basename(py.module_of(function).path.removesuffix("/__init__.py"))
+    script = f"{stem.removesuffix('.py')}:{name}"
+    return any((file := py.tree.get(path)) and script in file.text for path in _PACKAGING)

@@ -8,7 +8,7 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.calls import origins, passed_to
 from rhlint.facts.python.module import Module
-from rhlint.facts.python.names import qualified, resolve
+from rhlint.facts.python.names import member, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, positional
 from rhlint.facts.python.values import value
@@ -41,7 +41,7 @@ def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
     if isinstance(node, cst.Raise):
         raised = resolve(py, node.exc) if isinstance(node.exc, cst.Name) else node.exc
         call = raised if isinstance(raised, cst.Call) else None
-        if qualified(py, call.func if call else raised) != "builtins.SystemExit":
+        if not _is_system_exit(py, call.func if call else raised):
             return None
         return Exit("SystemExit", not call or _is_success(py, argument(call, 0)))
     if not isinstance(node, cst.Call):
@@ -54,6 +54,16 @@ def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
         is_known = not any(arg.star for arg in node.args)
         return Exit(name, is_known and _is_success(py, argument(node, 0, "status", "code")))
     return _arranged(py, node)
+
+
+def _is_system_exit(py: Program, raised: cst.CSTNode | None) -> bool:
+    if raised is None or "SystemExit" not in py.module_of(raised).text:
+        return False
+    cls = resolve(py, raised)
+    # A subclass with a constructor of its own chooses its own status.
+    is_plain = isinstance(cls, cst.ClassDef) and not member(py, cls, "__init__")
+    bases = [base.value for base in cls.bases] if isinstance(cls, cst.ClassDef) and is_plain else []
+    return any(qualified(py, found) == "builtins.SystemExit" for found in [raised, *bases])
 
 
 def _exit_name(py: Program, callee: cst.CSTNode) -> str | None:

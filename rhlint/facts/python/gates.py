@@ -20,89 +20,19 @@ _VARIES = "<varies>"
 _NAMES = frozenset(["nodeid", "name", "originalname", "__name__", "__qualname__", "head_line"])
 _PATHS = frozenset(["path", "fspath", "location", "basename", "stem", "module", "reportinfo"])
 _MARKS = frozenset(
-    [
-        "get_closest_marker",
-        "iter_markers",
-        "own_markers",
-        "keywords",
-        "get_marker",
-        "wasxfail",
-        "fixturenames",
-    ]
+    "get_closest_marker iter_markers own_markers keywords get_marker wasxfail fixturenames".split()
 )
 _ENVIRONMENT = frozenset(
-    [
-        "getoption",
-        "getvalue",
-        "getini",
-        "option",
-        "environ",
-        "getenv",
-        "platform",
-        "version_info",
-        "version",
-        "__version__",
-        "which",
-        "find_spec",
-        "ImportError",
-        "ModuleNotFoundError",
-        "os",
-        "workerinput",
-    ]
+    "getoption getvalue getini option environ getenv platform version_info version"
+    " __version__ which find_spec ImportError ModuleNotFoundError os workerinput".split()
 )
 # These say how the run is going, which is no reason to change its result.
 _NEUTRAL = frozenset(name for name in dir(builtins) if not name.endswith("Error")) | frozenset(
-    [
-        "AssertionError",
-        "when",
-        "outcome",
-        "failed",
-        "passed",
-        "skipped",
-        "excinfo",
-        "exception",
-        "longrepr",
-        "longreprtext",
-        "get_result",
-        "type",
-        "typename",
-        "errisinstance",
-        "value",
-        "exitstatus",
-        "testsfailed",
-        "node",
-        "session",
-        "config",
-        "items",
-        "item",
-        "obj",
-        "function",
-        "parent",
-        "cls",
-        "startswith",
-        "endswith",
-        "lower",
-        "upper",
-        "split",
-        "rsplit",
-        "partition",
-        "rpartition",
-        "strip",
-        "re",
-        "search",
-        "match",
-        "fullmatch",
-        "compile",
-        "fnmatch",
-        "pytest",
-        "ExitCode",
-        "TESTS_FAILED",
-        "OK",
-        "Function",
-        "copy",
-        "rep_call",
-        "get",
-    ]
+    "AssertionError when outcome failed passed skipped excinfo exception longrepr"
+    " longreprtext get_result type typename errisinstance value exitstatus testsfailed"
+    " node session config items item obj function parent cls startswith endswith lower"
+    " upper split rsplit partition rpartition strip re search match fullmatch compile"
+    " fnmatch pytest ExitCode TESTS_FAILED OK Function copy rep_call get".split()
 )
 
 

@@ -177,35 +177,9 @@ CONSTANTS: dict[str, object] = {
 }
 
 _METHODS = frozenset(
-    [
-        "capitalize",
-        "casefold",
-        "copy",
-        "count",
-        "digest",
-        "endswith",
-        "find",
-        "get",
-        "hex",
-        "hexdigest",
-        "index",
-        "isalpha",
-        "isdigit",
-        "lower",
-        "lstrip",
-        "partition",
-        "removeprefix",
-        "removesuffix",
-        "rsplit",
-        "rstrip",
-        "split",
-        "splitlines",
-        "startswith",
-        "strip",
-        "swapcase",
-        "title",
-        "upper",
-    ]
+    "capitalize casefold copy count digest endswith find get hex hexdigest index isalpha"
+    " isdigit lower lstrip partition removeprefix removesuffix rsplit rstrip split"
+    " splitlines startswith strip swapcase title upper".split()
 )
 
 

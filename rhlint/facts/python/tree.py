@@ -13,32 +13,10 @@ Block = cst.Module | cst.BaseSuite
 
 _Operation = cst.BooleanOperation | cst.BinaryOperation
 _LAYOUT = frozenset(
-    [
-        "lpar",
-        "rpar",
-        "lbracket",
-        "rbracket",
-        "lbrace",
-        "rbrace",
-        "comma",
-        "semicolon",
-        "colon",
-        "dot",
-        "equal",
-        "header",
-        "footer",
-        "indent",
-        "leading_lines",
-        "lines_after_decorators",
-        "first_colon",
-        "second_colon",
-        "posonly_ind",
-        "asynchronous",
-        "encoding",
-        "default_indent",
-        "default_newline",
-        "has_trailing_newline",
-    ]
+    "lpar rpar lbracket rbracket lbrace rbrace comma semicolon colon dot equal header"
+    " footer indent leading_lines lines_after_decorators first_colon second_colon"
+    " posonly_ind asynchronous encoding default_indent default_newline"
+    " has_trailing_newline".split()
 )
 _WRAPPERS = (cst.SimpleStatementLine, cst.SimpleStatementSuite, cst.IndentedBlock)
 

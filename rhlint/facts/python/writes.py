@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.names import attribute_access, namespace_owner, qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, positional
-from rhlint.facts.python.values import string
+from rhlint.facts.python.values import string, value
 
 WRITERS = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 
@@ -68,10 +69,21 @@ def _called(py: Program, call: cst.Call) -> _Found:
             owner, _, attribute = path.rpartition(".")
             yield owner, attribute, args[1] if len(args) > 1 else new
         elif name != "patch" and len(args) > 1:
-            yield args[0], string(py, args[1]) or "*", args[2] if len(args) > 2 else new
+            for attribute in _strings(py, args[1]) or ["*"]:
+                yield args[0], attribute, args[2] if len(args) > 2 else new
     elif name == "update" and receiver and (holder := namespace_owner(receiver)):
         yield from ((holder, arg.keyword.value, arg.value) for arg in call.args if arg.keyword)
         yield from ((holder, key, new) for arg in args for key, new in entries(py, arg))
+
+
+def _strings(py: Program, name: cst.BaseExpression) -> list[str]:
+    """The string that it is, or each that a loop gives it."""
+    loops = [found.binder for found in bindings(py, name)] if isinstance(name, cst.Name) else []
+    is_looped = len(loops) == 1 and isinstance(loops[0], cst.For)
+    given = value(py, cst.ensure_type(loops[0], cst.For).iter) if is_looped else [value(py, name)]
+    return (
+        [item for item in given if isinstance(item, str)] if isinstance(given, list | tuple) else []
+    )
 
 
 def entries(py: Program, table: cst.CSTNode) -> Iterator[tuple[str, cst.BaseExpression]]:
