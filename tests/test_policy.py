@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,7 @@ def messages(report):
         ("exclude = [1]", "exclude[1] must be a string"),
         ('tests = ["a\\\\b"]', "forward slashes"),
         ('protect = ["*.{json,txt}"]', "braces"),
+        ('protect = ["*a*a*a*a*b"]', "too many wildcards"),
         ('protect = ["../a"]', "cannot climb"),
         ('protect = ["[z-a]"]', "bad glob '[z-a]'"),
         ('levels = { policy-brokn = "off" }', "did you mean 'policy-broken'?"),
@@ -67,6 +70,15 @@ def test_the_change_cannot_switch_off_the_rule_that_reports_it():
     )
 
     assert report.verdict == "block"
+
+
+def test_long_lists_of_globs_are_compared_too():
+    def policy(numbers):
+        return {"rhlint.toml": f"protect = {json.dumps([f'case{n}/**' for n in numbers])}"}
+
+    report = rhlint.check_files(policy(range(1000)), policy(range(1, 1100)))
+
+    assert messages(report) == ["`protect` no longer covers case0/**"]
 
 
 def test_config_replaces_even_a_broken_policy():
@@ -128,6 +140,16 @@ def check(cli):
     return run
 
 
+def test_a_new_accept_entry_lands_once_a_person_accepts_it(repo, cli, monkeypatch):
+    repo.commit({"rhlint.toml": ""})
+    repo.write({"rhlint.toml": '[[accept]]\nid = "9f2c41d07a3e"\nreason = "agreed"\n'})
+
+    blocked = cli("check", "--format=json")
+    monkeypatch.setenv("RHLINT_ACCEPT", json.loads(blocked.out)["findings"][0]["id"])
+
+    assert (blocked.status, cli("check").status) == (1, 0)
+
+
 def test_a_linked_pyproject_is_followed_inside_the_project_only(repo, check):
     link = repo.root / "pyproject.toml"
     link.symlink_to("meta/real.toml")
@@ -156,3 +178,12 @@ def test_the_policy_is_the_one_at_the_tip_of_the_base(repo, check):
     repo.commit(EDIT)
 
     assert check("--base", "main") == [("error", "policy-weakened", "rhlint.toml")]
+
+
+def test_the_documented_policies_are_valid():
+    page = (Path(__file__).parent.parent / "docs/configuration.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+
+    assert examples
+    for example in examples:
+        assert rhlint.check_files({}, {"pyproject.toml": example}).verdict != "block", example
