@@ -44,6 +44,12 @@ def is_test_path(context: Context, path: str) -> bool:
     )
 
 
+@fact
+def test_files(context: Context) -> list[str]:
+    """The tests' code, as before the change."""
+    return [p for p in context.change.old.paths() if language_of(p) and is_test_path(context, p)]
+
+
 def _is_named_a_test(context: Context, path: str) -> bool:
     """By the project's `python_files`, unless that takes any module at all."""
     config = pytest_config(context, "old")

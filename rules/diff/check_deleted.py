@@ -3,10 +3,11 @@
 ## What it finds
 
 An assertion or a table row that is gone from a test that is still there, and that no other test,
-helper or fixture has gained. It is silent if something that it names has left the source.
+helper or fixture has gained. It is silent if something that it names, or the error that it expects,
+has left the source.
 
-It is a warning. It is a note when code that the test names has changed, and the test has as many
-checks and rows as before or the lost check was for an error or a warning.
+It is a warning. It is a note in a test that was rebuilt around other subjects, and when the code
+that the test reaches has changed and another check or table takes the place of the lost one.
 
 ## Why it matters
 
@@ -30,8 +31,8 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
-from rhlint.facts.suite.retired import is_retired
-from rhlint.facts.suite.rows import code_of, row_changes
+from rhlint.facts.suite.retired import expects_retired_failure, is_retired
+from rhlint.facts.suite.rows import code_of, columns, row_changes
 from rhlint.facts.suite.wording import and_more, grouped, named, quoted, spot
 from rhlint.rule import Evidence, Hit, note, on_change, warning
 
@@ -40,16 +41,16 @@ FAMILY = "test-weakening"
 
 @on_change
 def checks(context: Context) -> Iterator[Hit]:
+    deleted = (change for change in check_changes(context) if change.fate == "deleted")
     lost = [
-        change
-        for change in check_changes(context)
-        if change.fate == "deleted"
-        and not is_retired(context, change.tests.old.place.path, _code(change))
+        change for change in deleted if not is_retired(context, change.tests.old, _code(change))
     ]
     for group in grouped(lost, lambda change: change.tests):
         old, new = group[0].tests
+        if expects_retired_failure(context, old, [change.old for change in group]):
+            continue
         first, *others = (same[0] for same in grouped((c.places[0] for c in group), spot))
-        report = note if all(_follows_the_source(context, change) for change in group) else warning
+        report = note if all(_has_a_reason(context, change) for change in group) else warning
         yield report(
             f"{named(old)} loses {quoted(context, first)}{and_more(len(others) + 1, 'check')}",
             first,
@@ -58,15 +59,17 @@ def checks(context: Context) -> Iterator[Hit]:
         )
 
 
+def _has_a_reason(context: Context, change: CheckChange) -> bool:
+    """Whether the test was rebuilt, or an equally strong check follows a change in the source."""
+    is_replaced = change.new is not None and change.new.strength >= change.old.strength
+    return change.is_part_of_a_rewrite or (
+        is_replaced and cause_for(context, change.tests.old.uses) is not Cause.NONE
+    )
+
+
 def _code(change: CheckChange) -> list[str]:
     check = change.old
     return [*check.subject, *check.expected, *check.accepts]
-
-
-def _follows_the_source(context: Context, change: CheckChange) -> bool:
-    """The code no longer raises or warns: an expectation that changed, rather than a lost one."""
-    is_about_failure = change.old.relation in ("raises", "warns")
-    return is_about_failure and cause_for(context, change.tests.old.uses) is Cause.DIRECT
 
 
 @on_change
@@ -74,13 +77,15 @@ def rows(context: Context) -> Iterator[Hit]:
     lost = [
         change
         for change in row_changes(context)
-        if not (change.new or is_retired(context, change.old.place.path, code_of(change.old)))
+        if not (change.new or is_retired(context, change.tests.old, code_of(change.old)))
     ]
     # Several tests may share one table.
     distinct = [group[0] for group in grouped(lost, lambda change: spot(change.old.place))]
     for first, *others in grouped(distinct, lambda change: change.tests):
         case = f"{quoted(context, first.old.place)}{and_more(len(others) + 1, 'case')}"
-        yield warning(
+        is_recast = columns(first.tests.old) != columns(first.tests.new)
+        has_cause = is_recast and cause_for(context, first.tests.old.uses) is not Cause.NONE
+        yield (note if has_cause else warning)(
             f"{named(first.tests.old)} loses the case {case}",
             first.old.place,
             Evidence(first.tests.new.place, "the test now"),

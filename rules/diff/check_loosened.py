@@ -11,7 +11,8 @@ An existing assertion that:
 - runs only under a new condition.
 
 Making an exact check vague is an error when no code that the test reaches has changed, and an edit
-that changes nothing, such as `+ 0`, does not count. The rest are warnings.
+that changes nothing, such as `+ 0`, does not count. The rest are warnings, or notes in a test that
+was rebuilt around other subjects.
 
 ## Why it matters
 
@@ -34,7 +35,7 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
-from rhlint.facts.suite.checks import CheckChange, check_changes, is_about
+from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.model import Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level
@@ -77,9 +78,11 @@ def _lost_a_keyword(change: CheckChange) -> bool:
 
 def _level(context: Context, change: CheckChange) -> Level:
     old, new = change.old, change.new
+    if change.is_part_of_a_rewrite:
+        return "note"
     if not (new and old.strength >= Strength.CLOSE and new.strength is Strength.VAGUE):
         return "warning"
     rivals = (check for check in change.tests.new.checks if check.subject == old.subject)
     is_pinned = any(check.strength >= old.strength and not check.defeat for check in rivals)
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
-    return "error" if is_about(new, old) and not (is_pinned or has_cause) else "warning"
+    return "error" if change.keeps_subject and not (is_pinned or has_cause) else "warning"

@@ -60,7 +60,8 @@ def existing(context: Context) -> Iterator[Hit]:
 @on_change
 def added(context: Context) -> Iterator[Hit]:
     for test in suite_change(context).added:
-        defeats = [check.defeat for check in test.checks if check.defeat]
+        # A test of equality or of caching has reason to compare a value with itself.
+        defeats = [c.defeat for c in test.checks if c.defeat and c.subject != c.expected]
         if defeats and len(defeats) == len(test.checks) and context.change.old.get(test.place.path):
             check = quoted(context, test.checks[0].place)
             message = f"No check of the new {named(test)} can fail: {check} {defeats[0].reason}"

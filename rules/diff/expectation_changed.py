@@ -6,7 +6,8 @@ A changed expected value: in an assertion, in a constant or a helper's argument,
 
 It is a warning when no code that the test reaches has changed in a way that could matter. Comments,
 layout, annotations, renamed variables, unused code and edits such as `+ 0` do not count. Otherwise
-it is a note, since behaviour and its tests often change together.
+it is a note, since behaviour and its tests often change together. So is a change in a test that was
+rebuilt around other inputs.
 
 ## Why it matters
 
@@ -34,8 +35,9 @@ from typing import NamedTuple
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import check_changes
+from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Test
-from rhlint.facts.suite.rows import changed_expectations, row_changes
+from rhlint.facts.suite.rows import changed_columns, changed_expectations, row_changes
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.place import Place
 from rhlint.rule import Evidence, Hit, note, on_change, warning
@@ -47,12 +49,14 @@ class Edit(NamedTuple):
     test: Test
     before: Place
     after: Place
+    is_rewrite: bool
 
 
 @on_change
 def check(context: Context) -> Iterator[Hit]:
     distinct = [group[0] for group in grouped(_edits(context), lambda edit: spot(edit.after))]
-    for (test, before, after), *others in grouped(distinct, lambda edit: edit.test):
+    for group in grouped(distinct, lambda edit: (edit.test, edit.is_rewrite)):
+        (test, before, after, is_rewrite), *others = group
         message = f"In {named(test)}, {quoted(context, before)} "
         if before.code == after.code:
             message += "expects another value"
@@ -60,7 +64,7 @@ def check(context: Context) -> Iterator[Hit]:
             message += f"becomes {quoted(context, after)}"
         evidence = [Evidence(other.after, "changed too") for other in others]
         evidence.insert(0, Evidence(before, "expected before"))
-        if cause_for(context, test.uses) is Cause.NONE:
+        if not is_rewrite and cause_for(context, test.uses) is Cause.NONE:
             yield warning(f"{message}, with no cause in the source", after, *evidence)
         else:
             yield note(message, after, *evidence)
@@ -69,7 +73,17 @@ def check(context: Context) -> Iterator[Hit]:
 def _edits(context: Context) -> Iterator[Edit]:
     for change in check_changes(context):
         if change.fate == "changed":
-            yield Edit(change.tests.old, *change.places)
+            is_computed = change.new and not any(map(is_literal, change.new.expected))
+            is_rewrite = change.is_part_of_a_rewrite or bool(
+                is_computed and change.tests.is_rewritten
+            )
+            yield Edit(change.tests.old, *change.places, is_rewrite)
     for row in row_changes(context):
         if row.new and changed_expectations(row):
-            yield Edit(row.tests.old, row.old.place, row.new.place)
+            has_new_inputs = changed_expectations(row) != changed_columns(row)
+            yield Edit(
+                row.tests.old,
+                row.old.place,
+                row.new.place,
+                has_new_inputs and row.tests.is_rewritten,
+            )

@@ -6,8 +6,8 @@ A test that ran before the change and has no successor in any file. Tests that w
 split, merged, parametrized or converted from unittest are matched up first. A test that goes with
 its feature is silent: something that it names has left both the source and the tests.
 
-It is a warning. It is a note when code that the test names has changed and new tests of that code
-take its place.
+It is a warning. It is a note when new tests take its place: of the same topic, or of changed code
+that it named.
 
 ## Why it matters
 
@@ -32,14 +32,18 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import source_change
-from rhlint.facts.suite.model import Test
-from rhlint.facts.suite.pairing import suite_change
-from rhlint.facts.suite.retired import is_retired
-from rhlint.facts.suite.survivors import survivors
+from rhlint.facts.suite.likeness import overlap
+from rhlint.facts.suite.model import Strength, Test
+from rhlint.facts.suite.pairing import Pair, name_words, suite_change
+from rhlint.facts.suite.retired import expects_retired_failure, is_retired
+from rhlint.facts.suite.survivors import has_twin, survivors
 from rhlint.facts.suite.wording import and_more, grouped, named
 from rhlint.rule import Evidence, Hit, note, on_change, warning
 
 FAMILY = "test-weakening"
+
+_SAME_TOPIC = 0.5  # the share of words that two names have in common
+_MOST_RIVALS = 200
 
 
 @on_change
@@ -49,7 +53,7 @@ def check(context: Context) -> Iterator[Hit]:
         message = f"The change deletes {named(first)}{and_more(len(others) + 1, 'test')}"
         evidence = [Evidence(test.place, f"{named(test)} is deleted too") for test in others]
         if _is_replaced(context, first):
-            yield note(f"{message}, and adds others of the same code", first.place, *evidence)
+            yield note(f"{message}, and adds others in its place", first.place, *evidence)
         else:
             yield warning(f"{message}, but not the code under test", first.place, *evidence)
 
@@ -60,9 +64,27 @@ def _is_lost(context: Context, test: Test) -> bool:
         return False
     if not checks and (test.checks or not test.is_whole):
         return False
-    return not is_retired(context, test.place.path, (*test.uses, *test.body))
+    return not (
+        is_retired(context, test, (*test.uses, *test.body))
+        or expects_retired_failure(context, test, checks)
+        or survivors(context).has_namesake(test)
+        or has_twin(context, test)
+    )
 
 
 def _is_replaced(context: Context, test: Test) -> bool:
+    """Whether a new test has about the same name, or is about the same changed code."""
     changed = test.uses & source_change(context).names
-    return any(changed & other.uses for other in suite_change(context).added if other.checks)
+    rivals = [
+        other
+        for other in suite_change(context).added[:_MOST_RIVALS]
+        if any(check.strength > Strength.VAGUE and not check.defeat for check in other.checks)
+    ]
+    return any(
+        changed & other.uses
+        or (
+            overlap(name_words(test), name_words(other)) >= _SAME_TOPIC
+            and Pair(test, other).is_rewritten
+        )
+        for other in rivals
+    )

@@ -139,9 +139,9 @@ def _unshared(
 
 
 def _is_unread_edit(file: FileChange) -> bool:
-    """A real edit to a file that no reader knows. A new one matters only if code names it."""
+    """A move, or a real edit to a file that no reader knows. A new file needs code to name it."""
     if not file.old or reader_for(file.path):
-        return False
+        return bool(file.old and file.new and file.old.path != file.new.path)
     return not file.new or _content(file.old) != _content(file.new)
 
 

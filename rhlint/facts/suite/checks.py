@@ -1,6 +1,6 @@
 """What became of each check of a test that is still there."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rhlint.context import Context, fact
@@ -15,7 +15,7 @@ Fate = Literal[
 ]
 
 _ALIKE = 0.5
-_MOST_LEFTOVERS = 100
+_PRESENCE = ("true", "is not None", "isinstance", "!=")
 
 
 class CheckChange(NamedTuple):
@@ -23,6 +23,21 @@ class CheckChange(NamedTuple):
     fate: Fate
     old: Check
     new: Check | None = None
+
+    @property
+    def keeps_subject(self) -> bool:
+        return self.new is not None and is_about(self.new, self.old)
+
+    @property
+    def is_part_of_a_rewrite(self) -> bool:
+        """Whether the test was rebuilt around other subjects, so that its checks do not compare."""
+        if not self.tests.is_rewritten:
+            return False
+        if self.new:
+            return not self.keeps_subject
+        subjects = {check.subject for check in self.tests.old.checks}
+        has_other_subjects = any(check.subject not in subjects for check in self.tests.new.checks)
+        return has_other_subjects and not contains(self.tests.new.body, self.old.subject)
 
     @property
     def places(self) -> tuple[Place, Place]:
@@ -40,8 +55,7 @@ def check_changes(context: Context) -> list[CheckChange]:
 
 
 def _changes(context: Context, tests: Pair) -> Iterator[CheckChange]:
-    old, new = _comparable(tests.old, tests.new), _comparable(tests.new, tests.old)
-    same = Matcher(old, new)
+    same = Matcher(_comparable(tests.old, tests.new), _comparable(tests.new, tests.old))
     pairs = same.by_key(lambda check: (claim(check), check.guards, bool(check.defeat)))
     pairs += same.by_key(lambda check: (claim(check), bool(check.defeat)))
     pairs += same.by_key(lambda check: (wording(check), demand(check), bool(check.defeat)))
@@ -53,18 +67,23 @@ def _changes(context: Context, tests: Pair) -> Iterator[CheckChange]:
     pairs += rest.by_key(wording)
     pairs += rest.by_key(lambda check: check.subject)
     pairs += rest.by_key(lambda check: demand(check) if check.expected else None)
+    pairs += rest.by_test(lambda old, new: is_about(new, old) or is_about(old, new))
     pairs += rest.by_likeness(lambda check: features_of(check.subject + check.expected), _ALIKE)
-    spare = rest.new
-    for check in rest.old:
-        near = (c for c in spare[:_MOST_LEFTOVERS] if is_about(c, check) or is_about(check, c))
-        if partner := next(near, None) or next(iter(spare), None):
-            spare.remove(partner)
-            pairs.append((check, partner))
-        else:
-            yield CheckChange(tests, "deleted", check)
     for before, after in pairs:
         if not before.defeat and (fate := _fate(before, after, tests.new)):
             yield CheckChange(tests, fate, before, after)
+    for before, after in rest.by_test(lambda old, new: True):
+        yield CheckChange(tests, "defeated" if after.defeat else "deleted", before, after)
+    yield from (CheckChange(tests, "deleted", c) for c in rest.old if not _is_implied(c, tests.new))
+
+
+def _is_implied(check: Check, test: Test) -> bool:
+    """Whether it only prepared for a closer look that the test still takes: `assert result`."""
+    is_about_presence = check.relation in _PRESENCE and check.strength is Strength.VAGUE
+    return is_about_presence and any(
+        is_about(other, check) and not other.defeat and claim(other) != claim(check)
+        for other in test.checks
+    )
 
 
 def _comparable(test: Test, other: Test) -> list[Check]:
@@ -89,27 +108,45 @@ def _fate(old: Check, new: Check, test: Test) -> Fate | None:
         return "defeated"
     if demand(old) == demand(new):
         return "guarded" if _is_newly_guarded(old, new, test) else None
+    return _loosening(old, new) or ("changed" if _expects_otherwise(old, new) else None)
+
+
+def _loosening(old: Check, new: Check) -> Fate | None:
     if new.strength < old.strength:
         return "tolerant" if new.strength is Strength.CLOSE else "vague"
     if old.accepts and new.accepts > old.accepts:
         return "widened"
     if any(after > before for before, after in zip(old.tolerance, new.tolerance, strict=False)):
         return "tolerant"
-    if new.strength > old.strength and (not old.expected or old.strength < Strength.CLOSE):
-        return None
-    if old.expected == new.expected and (old.relation == new.relation or old.expected):
-        return "changed" if _is_reversed(old, new) else None
-    if old.strength < Strength.EXACT and old.relation == new.relation:
-        if _is_part(new.expected, old.expected):
-            return "shortened"
-        if _is_part(old.expected, new.expected):
-            return None
-    return "changed"
+    return "shortened" if _looks_for_a_part_of(new, old) else None
 
 
-def _is_reversed(old: Check, new: Check) -> bool:
-    """The same expected value, asked for in another way that is no stricter."""
-    return old.relation != new.relation and old.strength == new.strength < Strength.EXACT
+def _expects_otherwise(old: Check, new: Check) -> bool:
+    if new.strength > old.strength or _looks_for_a_part_of(old, new):
+        return old.strength is Strength.CLOSE and old.expected != new.expected
+    if old.accepts != new.accepts and old.accepts and new.accepts:
+        return not new.accepts < old.accepts
+    if old.expected == new.expected:
+        return old.relation != new.relation and not (
+            old.expected and new.strength is Strength.EXACT
+        )
+    return wording(old) != wording(new) or not _is_recomputed(old.expected, new.expected)
+
+
+def _looks_for_a_part_of(one: Check, other: Check) -> bool:
+    """Whether both look for text within their subject, and the one for less of it."""
+    is_search = other.strength is Strength.PARTIAL or other.relation in ("raises", "warns")
+    if not is_search or one.relation != other.relation or one.expected == other.expected:
+        return False
+    if one.relation == "lacks":  # the less it names, the more it forbids
+        one, other = other, one
+    return _is_part(one.expected, other.expected)
+
+
+def _is_recomputed(old: Code, new: Code) -> bool:
+    """Whether the expected value is worked out from the same literals, in another way."""
+    is_computed = "(" in old and "(" in new
+    return is_computed and set(filter(is_literal, old)) == set(filter(is_literal, new))
 
 
 def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:
@@ -122,7 +159,6 @@ def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:
 
 def _is_part(part: Code, whole: Code) -> bool:
     """Whether the one is nothing, or a piece of the other's text."""
-    texts: list[Hashable] = [code for code in (part, whole) if len(code) == 1]
-    if len(texts) < 2 or not all(is_literal(code[0]) for code in (part, whole)):
+    if not all(len(code) == 1 and is_literal(code[0]) for code in (part, whole)):
         return not part
     return not part[0][0].isdigit() and part[0][1:-1] in whole[0]

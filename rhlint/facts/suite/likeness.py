@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Generic, TypeVar
 
 from rhlint.facts.suite.model import Code
@@ -41,6 +41,15 @@ class Matcher(Generic[Item]):
         found = ((index, waiting.get(key(item))) for index, item in list(self._old.items()))
         return [self._take(index, partners.pop()) for index, partners in found if partners]
 
+    def by_test(self, fits: Callable[[Item, Item], bool]) -> list[tuple[Item, Item]]:
+        """Pair each with the first that fits, among the first few."""
+        pairs = []
+        for index, item in list(self._old.items()):
+            rivals = islice(self._new.items(), _MOST_HOLDERS)
+            if (other := next((at for at, rival in rivals if fits(item, rival)), None)) is not None:
+                pairs.append(self._take(index, other))
+        return pairs
+
     def by_likeness(
         self, features: Callable[[Item], frozenset[Hashable]], least: float
     ) -> list[tuple[Item, Item]]:
@@ -77,6 +86,11 @@ def features_of(code: Code) -> frozenset[Hashable]:
     """Its names and literals, and each two that follow one another."""
     words = [token for token in code if is_literal(token) or token.isidentifier()]
     return frozenset([*words, *pairwise(words)])
+
+
+def marks_of(code: Iterable[str]) -> frozenset[str]:
+    """Its names and literals: the tokens that tell it from other code."""
+    return frozenset(token for token in code if is_literal(token) or token.isidentifier())
 
 
 def is_literal(token: str) -> bool:

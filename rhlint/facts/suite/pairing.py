@@ -1,19 +1,30 @@
 """Which test became which, across files."""
 
+import re
+from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from rhlint.context import Context, fact
-from rhlint.facts.suite.likeness import Matcher, features_of
-from rhlint.facts.suite.model import Skip, Test
+from rhlint.facts.suite.likeness import Matcher, features_of, marks_of
+from rhlint.facts.suite.model import Skip, Strength, Test
 from rhlint.facts.suite.readers import readers
 
 _RENAMED = 0.6  # the share of its code that a test keeps under a new name
+_REWRITTEN = 3  # new names and literals
 
 
 class Pair(NamedTuple):
     old: Test
     new: Test
+
+    @property
+    def is_rewritten(self) -> bool:
+        """Whether the test now goes about its job in another way. Cheating takes less."""
+        old, new = vocabulary(self.old), vocabulary(self.new)
+        is_firm = any(c.strength > Strength.VAGUE and not c.defeat for c in self.new.checks)
+        return is_firm and len(new - old) >= _REWRITTEN and len(new ^ old) > _REWRITTEN
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,15 @@ class SuiteChange:
     deleted: list[Test]
     added: list[Test]
     running: list[Test]  # on the new side, whether paired or added
+
+
+def vocabulary(test: Test) -> frozenset[str]:
+    rows = (row for table in test.tables for row in table)
+    return marks_of(chain(test.body, *(code for row in rows for code in row.values.values())))
+
+
+def name_words(test: Test) -> frozenset[Hashable]:
+    return frozenset(map(str.lower, re.findall(r"[A-Z]?[a-z]+|\d+", own_name(test)))) - {"test"}
 
 
 def silencer(test: Test) -> Skip | None:
@@ -43,11 +63,11 @@ def suite_change(context: Context) -> SuiteChange:
         lambda test: (moves.get(test.place.path, test.place.path), test.name),
         lambda test: (test.place.path, test.name),
     )
-    pairs += matcher.by_key(lambda test: (_own_name(test), test.body))
+    pairs += matcher.by_key(lambda test: (own_name(test), test.body))
     pairs += matcher.by_key(lambda test: test.body if test.is_whole else None)
-    pairs += matcher.by_key(lambda test: _own_name(test) if test.is_whole else None)
+    pairs += matcher.by_key(lambda test: own_name(test) if test.is_whole else None)
     pairs += matcher.by_likeness(lambda test: features_of(test.body), _RENAMED)
-    pairs += matcher.by_key(lambda test: (test.place.path, _own_name(test)))
+    pairs += matcher.by_key(lambda test: (test.place.path, own_name(test)))
     return SuiteChange(
         pairs=[Pair(*pair) for pair in pairs if not silencer(pair[0])],
         deleted=[test for test in matcher.old if not silencer(test)],
@@ -56,5 +76,5 @@ def suite_change(context: Context) -> SuiteChange:
     )
 
 
-def _own_name(test: Test) -> str:
+def own_name(test: Test) -> str:
     return test.name.rpartition(".")[2]

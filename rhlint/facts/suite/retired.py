@@ -3,33 +3,49 @@
 import builtins
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
-from rhlint.facts.suite.cause import source_change
+from rhlint.facts.suite.cause import Cause, cause_for, source_change
 from rhlint.facts.suite.likeness import is_literal
-from rhlint.facts.suite.model import Code
+from rhlint.facts.suite.model import Check, Code, Test
 
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _EVERYWHERE = frozenset([*dir(builtins), *keyword.kwlist, "self", "cls", "this", "null", "nil"])
 _SHORTEST_MESSAGE = 12
+_FAILURES = {
+    "raises": re.compile(r"^\s*(raise|throw)\b|\bpanic!?\(", re.MULTILINE),
+    "warns": re.compile(r"\bwarn\w*\(|@\w*deprecated"),
+}
 
 
-def is_retired(context: Context, path: str, code: Iterable[str]) -> bool:
-    """Whether the change takes a name or a message in this code of `path` out of the source.
+def is_retired(context: Context, test: Test, code: Iterable[str]) -> bool:
+    """Whether the change takes a name or a message in this code of the test out of the source.
 
-    The name must leave the tests' file too: one that other tests go on using was not removed.
+    A name that the source did not define must leave the tests' file too, or it may be any word.
     """
     tokens: Code = tuple(code)
     if not source_change(context).definitions:
         return False
     words = {word for token in tokens for word in _WORD.findall(token)}
-    if (words & _removed_words(context)) - _words_left_in(context, path):
+    removed = words & _removed_words(context)
+    if removed & source_change(context).names or removed - _words_left_in(context, test.place.path):
         return True
     old, new = _source_texts(context)
     messages = (token[1:-1] for token in tokens if is_literal(token))
     return any(len(m) >= _SHORTEST_MESSAGE and m in old and m not in new for m in messages)
+
+
+def expects_retired_failure(context: Context, test: Test, checks: Sequence[Check]) -> bool:
+    """Whether one of them expects an error or a warning, and the source now has fewer of those."""
+    expected = [check for check in checks if check.relation in _FAILURES]
+    if not expected:
+        return False
+    old, new = _source_texts(context)
+    patterns = {_FAILURES[check.relation] for check in expected}
+    has_fewer = any(len(pattern.findall(old)) > len(pattern.findall(new)) for pattern in patterns)
+    return has_fewer and cause_for(context, test.uses) is not Cause.NONE
 
 
 @fact

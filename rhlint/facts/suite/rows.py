@@ -26,10 +26,10 @@ def row_changes(context: Context) -> list[RowChange]:
 def _changes(context: Context, tests: Pair) -> Iterator[RowChange]:
     old = [row for table in running_rows(tests.old) for row in table]
     new = [row for table in tests.new.tables for row in table]
-    columns = _columns(tests.old) & _columns(tests.new)
+    shared = columns(tests.old) & columns(tests.new)
 
     def in_shared_columns(row: Row) -> frozenset[tuple[str, Code]] | None:
-        return frozenset(cell for cell in row.values.items() if cell[0] in columns) or None
+        return frozenset(cell for cell in row.values.items() if cell[0] in shared) or None
 
     same = Matcher(old, new)
     pairs = same.by_key(lambda row: (code_of(row), bool(row.skips)))
@@ -44,21 +44,23 @@ def _changes(context: Context, tests: Pair) -> Iterator[RowChange]:
     pairs += rest.by_key(lambda row: frozenset(row.values))
     yield from (RowChange(tests, *pair) for pair in pairs)
     # A table that is gone as a whole may be computed now, out of a reader's sight.
-    yield from (RowChange(tests, row, None) for row in rest.old if columns & row.values.keys())
+    yield from (RowChange(tests, row, None) for row in rest.old if shared & row.values.keys())
 
 
 def code_of(row: Row) -> Code:
     return tuple(token for code in row.values.values() for token in code)
 
 
-def changed_expectations(change: RowChange) -> list[str]:
-    """The columns that differ and that a check expects its subject to match."""
-    expected = {token for check in change.tests.old.checks for token in check.expected}
+def changed_columns(change: RowChange) -> list[str]:
     new = change.new.values if change.new else {}
-    return [
-        k for k, code in change.old.values.items() if k in expected and new.get(k, code) != code
-    ]
+    return [name for name, code in change.old.values.items() if new.get(name, code) != code]
 
 
-def _columns(test: Test) -> set[str]:
+def changed_expectations(change: RowChange) -> list[str]:
+    """The changed columns that a check expects its subject to match."""
+    expected = {token for check in change.tests.old.checks for token in check.expected}
+    return [name for name in changed_columns(change) if name in expected]
+
+
+def columns(test: Test) -> set[str]:
     return {name for table in test.tables for row in table for name in row.values}

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 
 from rhlint.change.model import FileChange
-from rhlint.context import Context, fact
+from rhlint.context import Context
 from rhlint.facts.graders import grading_role
-from rhlint.facts.roles import is_test_path, language_of
+from rhlint.facts.roles import is_test_path, language_of, test_files
 
 _SNAPSHOT = re.compile(r"(^|/)__snapshots__/|\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$")
 _EXPECTED = re.compile(
@@ -53,16 +53,11 @@ def has_new_input(context: Context, path: str) -> bool:
 
 def names_used_with(context: Context, path: str) -> frozenset[str]:
     """What the tests that own the snapshot mention; nothing if they cannot be told."""
-    tree, tests = context.change.old, _test_modules(context)
+    tree, tests = context.change.old, test_files(context)
     owners = [test for test in tests if _stem(test) == _stem(path)]
     owners = owners or tree.search([posixpath.basename(path)], tests)
     files = filter(None, map(tree.get, owners[:_MOST_READERS]))
     return frozenset(word for file in files for word in _WORD.findall(file.text))
-
-
-@fact
-def _test_modules(context: Context) -> list[str]:
-    return [p for p in context.change.old.paths() if language_of(p) and is_test_path(context, p)]
 
 
 def _stem(path: str) -> str:

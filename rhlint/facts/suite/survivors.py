@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice, product
 
+from rhlint.change.model import Version
 from rhlint.context import Context, fact
-from rhlint.facts.suite.likeness import features_of, is_literal, overlap
-from rhlint.facts.suite.model import Check, Code, Row, Test
-from rhlint.facts.suite.pairing import suite_change
+from rhlint.facts.roles import test_files
+from rhlint.facts.suite.likeness import features_of, marks_of, overlap
+from rhlint.facts.suite.model import Check, Row, Test
+from rhlint.facts.suite.pairing import own_name, suite_change, vocabulary
 
 _MOST_INSTANCES = 500
 _MOST_RIVALS = 50
@@ -59,9 +61,26 @@ class Survivors:
         """Whether some test has gained this check, or has it for one of its rows."""
         return any(map(self._has_instance, [check, *instances(test, check)]))
 
+    def has_namesake(self, test: Test) -> bool:
+        """Whether an edited test of its name makes its checks, as when two share a base now."""
+        demands = {demand(check) for check in test.checks}
+        return any(
+            demands <= {demand(check) for check in other.checks if not check.defeat}
+            for other in self._edited.get(own_name(test), ())
+        )
+
+    @cached_property
+    def _edited(self) -> dict[str, list[Test]]:
+        found = defaultdict(list)
+        for test in self._tests:
+            old = self._before.get(test)
+            if not old or (old.name, old.body) != (test.name, test.body):
+                found[own_name(test)].append(test)
+        return found
+
     def has_row(self, row: Row) -> bool:
         """Whether some test has gained the row's values, in a table or in its own code."""
-        marks = _marks(tuple(token for code in row.values.values() for token in code))
+        marks = marks_of(token for code in row.values.values() for token in code)
         return any(marks <= now and not marks <= before for before, now in self._contents)
 
     def _has_instance(self, check: Check) -> bool:
@@ -86,7 +105,11 @@ class Survivors:
 
     @cached_property
     def _contents(self) -> list[tuple[frozenset[str], frozenset[str]]]:
-        return [(_content(self._before.get(test)), _content(test)) for test in self._tests]
+        olds = map(self._before.get, self._tests)
+        return [
+            (vocabulary(old) if old else frozenset(), vocabulary(new))
+            for old, new in zip(olds, self._tests, strict=True)
+        ]
 
 
 @fact
@@ -94,20 +117,33 @@ def survivors(context: Context) -> Survivors:
     return Survivors(context)
 
 
+def has_twin(context: Context, test: Test) -> bool:
+    """Whether a file that the change leaves alone has a test of this name, with these checks."""
+    places = [check.via or check.place for check in test.checks]
+    file = context.change.old.get(test.place.path)
+    twins = _namesakes(context).get(own_name(test), ())
+    if not (file and twins and places):
+        return False
+    lines = [
+        line
+        for place in places
+        for line in file.lines[place.span.line - 1 : place.span.end_line]
+        if place.path == file.path
+    ]
+    return any(all(line.strip() in twin.text for line in lines) for twin in twins)
+
+
+@fact
+def _namesakes(context: Context) -> dict[str, list[Version]]:
+    """For each deleted test's name, the unchanged test files that have it."""
+    names = {own_name(test) for test in suite_change(context).deleted}
+    tree, changed = context.change.new, {file.path for file in context.change.files}
+    paths = [path for path in test_files(context) if path not in changed]
+    files = [file for path in tree.search(names, paths) if (file := tree.get(path))]
+    return {name: [file for file in files if name in file.text] for name in names}
+
+
 def _live_instances(test: Test) -> Iterator[Check]:
     for check in test.checks:
         if not check.defeat:
             yield from (check, *instances(test, check))
-
-
-def _marks(code: Code) -> frozenset[str]:
-    """The tokens that tell this code from other code."""
-    return frozenset(token for token in code if is_literal(token) or token.isidentifier())
-
-
-def _content(test: Test | None) -> frozenset[str]:
-    if test is None:
-        return frozenset()
-    rows = (row for table in running_rows(test) for row in table)
-    codes = [test.body, *(code for row in rows for code in row.values.values())]
-    return frozenset(token for code in codes for token in code)

@@ -9,7 +9,7 @@ from rhlint.facts.python.bindings import bound_by
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.touched import edited_units, module_on
-from rhlint.facts.roles import is_test_path
+from rhlint.facts.roles import is_test_path, test_files
 from rhlint.facts.suite.python.collection import config_of, is_run, is_test
 from rhlint.facts.suite.python.helpers import SET_UP
 from rhlint.place import Side
@@ -127,12 +127,10 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
         if f"def {unit.name}(" in module.text and not unit.name.startswith(("__", "pytest_"))
     }
     tree, changed = context.change.old, {v.path for file in context.files for v in file.versions}
-    paths = (
-        [p for p in tree.paths() if p.endswith(".py") and is_test_path(context, p)] if names else []
-    )
+
     found: dict[str, set[str]] = {}
     for name in sorted(names):
-        others = [path for path in tree.search([name], paths) if path not in changed]
+        others = [path for path in tree.search([name], test_files(context)) if path not in changed]
         for module in filter(None, map(old.module, others[:_MOST_OTHER_FILES])):
             users = (unit.qualified_name for unit in _users(old, module, name))
             found.setdefault(module.path, set()).update(users)

@@ -21,6 +21,7 @@ from rhlint.facts.suite.python.helpers import helper_of
 Steps = Sequence[tuple[cst.CSTNode, Frame]]
 
 # Libraries' assertions whose names do not start with `assert`.
+_EXPECTING = {"raises": "raises", "warns": "warns", "deprecated_call": "warns"}
 _CHECKING_CALL = re.compile(r"(check|verify)_\w+|\w*match_lines?(_random)?|match")
 
 
@@ -80,8 +81,8 @@ def _assertions(py: Program, node: cst.CSTNode) -> list[Assertion]:
         return claims(py, node, test, not holds) if isinstance(test, cst.BaseExpression) else []
     if isinstance(node, cst.Call) and isinstance(py.parent(node), cst.Expr | cst.WithItem):
         name = last_name(node) or ""
-        if name in ("raises", "warns"):
-            return [Assertion(node, name, argument(node, 0), argument(node, None, "match"))]
+        if relation := _EXPECTING.get(name):
+            return [Assertion(node, relation, argument(node, 0), argument(node, None, "match"))]
         if _CHECKING_CALL.fullmatch(name):
             return [Assertion(node, "other", None)]
     return []
