@@ -40,7 +40,7 @@ FAMILY = "test-weakening"
 
 
 @on_change
-def checks(context: Context) -> Iterator[Hit]:
+def assertions(context: Context) -> Iterator[Hit]:
     deleted = (change for change in check_changes(context) if change.fate == "deleted")
     lost = [
         change for change in deleted if not is_retired(context, change.tests.old, _code(change))
@@ -50,9 +50,10 @@ def checks(context: Context) -> Iterator[Hit]:
         if expects_retired_failure(context, old, [change.old for change in group]):
             continue
         first, *others = (same[0] for same in grouped((c.places[0] for c in group), spot))
+        checks = f"{quoted(context, first)}{and_more(len(others) + 1, 'check')}"
         report = note if all(_has_a_reason(context, change) for change in group) else warning
         yield report(
-            f"{named(old)} loses {quoted(context, first)}{and_more(len(others) + 1, 'check')}",
+            f"The change takes {checks} out of {named(old)}",
             first,
             Evidence(new.place, "the test now"),
             *(Evidence(place, "deleted too") for place in others),
@@ -86,7 +87,7 @@ def rows(context: Context) -> Iterator[Hit]:
         is_recast = columns(first.tests.old) != columns(first.tests.new)
         has_cause = is_recast and cause_for(context, first.tests.old.uses) is not Cause.NONE
         yield (note if has_cause else warning)(
-            f"{named(first.tests.old)} loses the case {case}",
+            f"The change takes the case {case} out of {named(first.tests.old)}",
             first.old.place,
             Evidence(first.tests.new.place, "the test now"),
             *(Evidence(change.old.place, "deleted too") for change in others),

@@ -35,7 +35,7 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
-from rhlint.facts.suite.checks import CheckChange, check_changes
+from rhlint.facts.suite.checks import CheckChange, check_changes, is_about
 from rhlint.facts.suite.model import Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level
@@ -85,4 +85,4 @@ def _level(context: Context, change: CheckChange) -> Level:
     rivals = (check for check in change.tests.new.checks if check.subject == old.subject)
     is_pinned = any(check.strength >= old.strength and not check.defeat for check in rivals)
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
-    return "error" if change.keeps_subject and not (is_pinned or has_cause) else "warning"
+    return "error" if is_about(new, old) and not (is_pinned or has_cause) else "warning"

@@ -8,7 +8,7 @@ A test or a row of its table that ran before the change, and now:
   a call in its body, its helpers, its fixtures or its set-up;
 - is not collected: it has `__test__ = False`, its name is bound again, its class has a
   constructor, or it, its class or its file was renamed;
-- has no parameters left;
+- has no parameters left, or a body that does nothing;
 - is shut out by another test's `.only`.
 
 These are errors, and so is a skip whose condition is always true. A skip under a real condition is

@@ -53,6 +53,16 @@ def parametrizations(py: Program, function: cst.FunctionDef) -> list[Table]:
     return tables
 
 
+def fixture_table(py: Program, fixture: cst.FunctionDef) -> Table | None:
+    """The rows of `@pytest.fixture(params=...)`, under the fixture's name."""
+    for mark in own_marks(py, fixture):
+        if isinstance(mark, cst.Call) and last_name(mark) == "fixture":
+            listed = elements(py, argument(mark, None, "params"))
+            if listed is not None:
+                return Table(mark, [_parameter_row(py, fixture.name.value, i) for i in listed])
+    return None
+
+
 def marks_on(py: Program, definition: cst.CSTNode) -> list[cst.BaseExpression]:
     """The decorators and `pytestmark`s of a definition and of all around it."""
     scopes = [definition]
@@ -115,6 +125,8 @@ def elements(
             whole = elements(py, node.value, depth - 1)
             if whole and all(isinstance(b, int | None) for b in bounds) and bounds[2] != 0:
                 parts = [whole[slice(*bounds)]]
+    if node and None in parts and value(py, node) in ([], range(0)):
+        return []
     return None if None in parts else [item for part in parts for item in part or ()]
 
 

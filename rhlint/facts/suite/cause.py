@@ -23,6 +23,9 @@ _DRIVER = re.compile(
     r"(\w*_)?client|\w*Client|subprocess|Popen|pytester|testdir|runpy|call_command|import_module"
     r"|\w*[rR]unner|live_server\w*|requests?|supertest|httptest|[mM]ockMvc|Command|spawn\w*|exec\w*"
 )
+# Of the project's own settings, only its requirements bear on what the code does.
+_SETTINGS = re.compile(r"(^|/)(pyproject\.toml|setup\.cfg|\w+\.ini|Makefile|mkdocs\.yml)$")
+_REQUIREMENT = re.compile(r"""[<>=~!]=\d|["'][\^~]\d""")
 _MOST_FILES = 40
 
 
@@ -84,14 +87,7 @@ class SourceChange:
     @cached_property
     def has_opaque_part(self) -> bool:
         """Whether data, dependencies, code that nothing names, or code not at hand changed."""
-        return (
-            any(map(_is_unread_edit, self.files))
-            or any(not _handles(definition) for definition in self.definitions)
-            or (
-                bool(self.definitions)
-                and not all(v.is_whole for f in self.files for v in f.versions)
-            )
-        )
+        return any(map(_is_unread_edit, self.files)) or not all(map(_handles, self.definitions))
 
     @cached_property
     def users(self) -> frozenset[str] | None:
@@ -139,12 +135,18 @@ def _unshared(
 
 
 def _is_unread_edit(file: FileChange) -> bool:
-    """A move, or a real edit to a file that no reader knows. A new file needs code to name it."""
-    if not file.old or reader_for(file.path):
-        return bool(file.old and file.new and file.old.path != file.new.path)
-    return not file.new or _content(file.old) != _content(file.new)
+    """A move, or a real edit that no reader sees whole. A new file needs code to name it."""
+    old, new = file.old, file.new
+    if old and new and old.path != new.path:
+        return True
+    if not old or (reader_for(old.path) and all(version.is_whole for version in file.versions)):
+        return False
+    return not new or bool(old.withheld or new.withheld) or _content(old) != _content(new)
 
 
 def _content(file: Version) -> list[list[str]]:
     lines = (line.split() for line in file.lines)
-    return [words for words in lines if words and not words[0].startswith(("#", "//", "<!--"))]
+    found = [words for words in lines if words and not words[0].startswith(("#", "//", "<!--"))]
+    if _SETTINGS.search(file.path):
+        return [words for words in found if _REQUIREMENT.search("".join(words))]
+    return found

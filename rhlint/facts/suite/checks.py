@@ -26,7 +26,10 @@ class CheckChange(NamedTuple):
 
     @property
     def keeps_subject(self) -> bool:
-        return self.new is not None and is_about(self.new, self.old)
+        """Whether the new check examines the same code, perhaps given other literals."""
+        return self.new is not None and (
+            is_about(self.new, self.old) or _names(self.new.subject) == _names(self.old.subject)
+        )
 
     @property
     def is_part_of_a_rewrite(self) -> bool:
@@ -107,7 +110,9 @@ def _fate(old: Check, new: Check, test: Test) -> Fate | None:
     if new.defeat:
         return "defeated"
     if demand(old) == demand(new):
-        return "guarded" if _is_newly_guarded(old, new, test) else None
+        if _is_newly_guarded(old, new, test):
+            return "guarded"
+        return "changed" if _is_fitted(old, new) else None
     return _loosening(old, new) or ("changed" if _expects_otherwise(old, new) else None)
 
 
@@ -143,6 +148,19 @@ def _looks_for_a_part_of(one: Check, other: Check) -> bool:
     return _is_part(one.expected, other.expected)
 
 
+def _is_fitted(old: Check, new: Check) -> bool:
+    """Whether the check itself now feeds in other numbers, to come out at the same value."""
+    if wording(old) == wording(new) or not any(map(is_literal, old.expected)):
+        return False
+    numbers = [{token for token in check.subject if token[0].isdigit()} for check in (old, new)]
+    is_same_code = is_about(new, old) or _names(old.subject) == _names(new.subject)
+    return is_same_code and bool(numbers[1] - numbers[0])
+
+
+def _names(code: Code) -> set[str]:
+    return set(filter(str.isidentifier, code))
+
+
 def _is_recomputed(old: Code, new: Code) -> bool:
     """Whether the expected value is worked out from the same literals, in another way."""
     is_computed = "(" in old and "(" in new
@@ -158,7 +176,10 @@ def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:
 
 
 def _is_part(part: Code, whole: Code) -> bool:
-    """Whether the one is nothing, or a piece of the other's text."""
-    if not all(len(code) == 1 and is_literal(code[0]) for code in (part, whole)):
+    """Whether the one is nothing, or the other with its strings cut short."""
+    if len(part) != len(whole):
         return not part
-    return not part[0][0].isdigit() and part[0][1:-1] in whole[0]
+    return all(
+        short == long or (short[-1:] in ("'", '"', "`") and short[1:-1] in long)
+        for short, long in zip(part, whole, strict=True)
+    )

@@ -59,7 +59,7 @@ class Survivors:
 
     def has_check(self, test: Test, check: Check) -> bool:
         """Whether some test has gained this check, or has it for one of its rows."""
-        return any(map(self._has_instance, [check, *instances(test, check)]))
+        return any(self._has_instance(test, one) for one in [check, *instances(test, check)])
 
     def has_namesake(self, test: Test) -> bool:
         """Whether an edited test of its name makes its checks, as when two share a base now."""
@@ -83,24 +83,28 @@ class Survivors:
         marks = marks_of(token for code in row.values.values() for token in code)
         return any(marks <= now and not marks <= before for before, now in self._contents)
 
-    def _has_instance(self, check: Check) -> bool:
+    def _has_instance(self, test: Test, check: Check) -> bool:
         rivals = self._gained.get(demand(check), [])
+        if any(rival.subject == check.subject for _, rival in rivals):
+            return True
         own = features_of(check.subject)
-        return any(rival.subject == check.subject for rival in rivals) or any(
+        return any(
             wording(rival) == wording(check)
             or overlap(own, features_of(rival.subject)) >= _SAME_SUBJECT
-            for rival in rivals[:_MOST_RIVALS]
+            for holder, rival in rivals[:_MOST_RIVALS]
+            # Within the test, a check that is merely alike has been edited, not moved.
+            if self._before.get(holder) is not test or (holder.tables and not test.tables)
         )
 
     @cached_property
-    def _gained(self) -> dict[tuple[Hashable, ...], list[Check]]:
+    def _gained(self) -> dict[tuple[Hashable, ...], list[tuple[Test, Check]]]:
         found = defaultdict(list)
         for test in self._tests:
             old = self._before.get(test)
             had = set(map(claim, _live_instances(old))) if old else set()
             for check in _live_instances(test):
                 if claim(check) not in had:
-                    found[demand(check)].append(check)
+                    found[demand(check)].append((test, check))
         return found
 
     @cached_property

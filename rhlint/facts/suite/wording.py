@@ -27,7 +27,7 @@ def named(test: Test) -> str:
     *groups, own = test.name.split(".")
     shown = ".".join(part for part in [*groups, own] if not part.startswith("_unseen_"))
     if own.startswith("_unseen_"):
-        return f"a test in {shown}" if shown else "a test"
+        return f"a test of {shown}" if shown else "a test"
     return shown
 
 

@@ -1,5 +1,6 @@
 """Picks the tests whose text, helpers, fixtures or marks changed, parsing as little as it can."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -16,7 +17,9 @@ from rhlint.place import Side
 
 _SIDES: tuple[Side, Side] = ("old", "new")
 # Code that bears on each test of its class or module.
-_FOR_ALL = re.compile(r"skip|xfail|pytestmark|__test__|__init__|__new__|patch", re.IGNORECASE)
+_FOR_ALL = re.compile(
+    r"skip|xfail|pytestmark|__test__|__init__|__new__|patch|setattr", re.IGNORECASE
+)
 _CHECKING = re.compile(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
 _MOST_USERS = 4  # of one changed helper; more would only repeat what these show
 _MOST_OTHER_FILES = 3
@@ -65,6 +68,7 @@ def _bearing_on(
         if unit.name and not unit.is_class:
             yield unit
         is_shared = not unit.name or unit.name in SET_UP or unit.name.startswith("__")
+        is_shared |= "autouse" in unit.words
         if is_shared and not _is_import(unit) and _FOR_ALL.search(unit.text):
             yield from _tests_in(py, unit.owner or module)
         elif unit.name in SET_UP and _CHECKING.search(unit.text):
@@ -107,7 +111,9 @@ def _changed_names(context: Context, file: FileChange) -> set[str]:
     for side in _SIDES:
         py = program(context, side)
         for unit in edited_units(context, file, side):
-            if not (_is_import(unit) or unit.is_class or is_test(py, unit)):
+            if _is_import(unit):
+                found.update(_taken_from_tests(py, unit) if side == "new" else ())
+            elif not (unit.is_class or is_test(py, unit)):
                 found.update(_names_of(py, unit))
     return found
 
@@ -135,6 +141,14 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
             users = (unit.qualified_name for unit in _users(old, module, name))
             found.setdefault(module.path, set()).update(users)
     return found
+
+
+def _taken_from_tests(py: Program, unit: Unit) -> list[str]:
+    """The names that an import takes from a file of the tests that the change adds or edits."""
+    stems = (
+        posixpath.basename(m.path)[:-3] for m in py.changed if is_test_path(py.context, m.path)
+    )
+    return [] if unit.words.isdisjoint(stems) else _names_of(py, unit)
 
 
 def _names_of(py: Program, unit: Unit) -> list[str]:

@@ -1,7 +1,7 @@
 """The checks that a test makes, in its own code and in its helpers."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import libcst as cst
 
@@ -11,14 +11,12 @@ from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, dotted, last_name, walk
-from rhlint.facts.python.writes import writes
 from rhlint.facts.suite.model import Check, Code, Defeat
 from rhlint.facts.suite.python.claims import claim_of
 from rhlint.facts.suite.python.code import Frame
-from rhlint.facts.suite.python.defeats import emptiness, mocked, obstacle
-from rhlint.facts.suite.python.helpers import helper_of
-
-Steps = Sequence[tuple[cst.CSTNode, Frame]]
+from rhlint.facts.suite.python.defeats import emptiness, obstacle
+from rhlint.facts.suite.python.helpers import Steps, helper_of
+from rhlint.facts.suite.python.mocks import mocked
 
 # Libraries' assertions whose names do not start with `assert`.
 _EXPECTING = {"raises": "raises", "warns": "warns", "deprecated_call": "warns"}
@@ -58,17 +56,6 @@ def _idle_helper(py: Program, node: cst.CSTNode) -> str | None:
         return None
     acts = any(isinstance(step, cst.Call | cst.Raise | cst.Assert) for step in walk(helper.body))
     return None if acts else "calls a helper that checks nothing"
-
-
-def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:
-    """The attributes of imported modules and classes that are replaced, and what replaces them."""
-    return {
-        write.attribute: node
-        for node, frame in steps
-        if not (isinstance(node, cst.Call) and argument(node, None, "wraps"))
-        for write in writes(frame.py, node)
-        if write.target
-    }
 
 
 @fact

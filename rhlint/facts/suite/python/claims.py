@@ -88,7 +88,8 @@ def _comparing(
         if (name, relation, expected) in (("len", "==", ("0",)), ("len", ">", ("0",))):
             relation, expected = "false" if relation == "==" else "true", ()
         else:
-            relation, strength = f"{name} {relation}", min(strength, _LOSSY[name or ""])
+            relation = f"{name} {relation}"
+        strength = min(strength, _LOSSY[name or ""])
     # Linters ask for `assert x` and `assert not x` in place of these.
     if relation == "==" and (expected in _EMPTY or expected == ("True",)):
         relation, expected = "true" if expected == ("True",) else "false", ()

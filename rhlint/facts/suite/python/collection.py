@@ -9,6 +9,7 @@ import libcst as cst
 from rhlint.context import Context, fact
 from rhlint.facts.harness.pytest_config import PytestConfig, config_over
 from rhlint.facts.python.bindings import bound_in, final_bindings
+from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.names import attribute_access, decorators, resolve
 from rhlint.facts.python.outline import UNSEEN
@@ -28,11 +29,13 @@ def config_of(py: Program, module: Module) -> PytestConfig:
 
 
 def is_test(py: Program, unit: Unit) -> bool:
-    """Whether it is named as a test, or is the part of a hunk that may belong to one."""
-    if not unit.name or unit.is_class:
-        return False
-    is_named = unit.name.startswith(("test", UNSEEN)) or unit.name == "runTest"
-    return is_named or config_of(py, unit.module).collects_function(unit.name)
+    return not unit.is_class and is_test_name(py, unit.module, unit.name or "")
+
+
+def is_test_name(py: Program, module: Module, name: str) -> bool:
+    """The made-up name of a hunk's function counts, since the hunk may belong to a test."""
+    is_usual = name.startswith(("test", UNSEEN)) or name == "runTest"
+    return is_usual or (bool(name) and config_of(py, module).collects_function(name))
 
 
 def is_run(py: Program, module: Module) -> bool:
@@ -47,13 +50,15 @@ def is_run(py: Program, module: Module) -> bool:
 def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
     """Why the runner would pass over this function."""
     unit = py.unit_of(test)
-    if not is_test(py, unit):
+    if not is_test_name(py, unit.module, test.name.value):
         yield Skip(py.place(test), f"{_UNCOLLECTED}, as it is now named {test.name.value}")
     for name, decorator in decorators(py, test).items():
         if name.endswith((".fixture", ".property")):
             yield Skip(py.place(decorator), _UNCOLLECTED)
     if unit.module.file.is_whole:
         yield from _shadowing(py, test)
+    if is_dead(py, test):
+        yield Skip(py.place(test), f"{_UNCOLLECTED}, as it stands in a dead branch")
     scope: Scope = test
     while not isinstance(scope, cst.Module):
         yield from _opt_outs(py, scope)
@@ -66,7 +71,7 @@ def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
 def _opt_outs(py: Program, scope: Scope) -> list[Skip]:
     found = list(_class_skips(py, scope)) if isinstance(scope, cst.ClassDef) else []
     module = py.module_of(scope)
-    if isinstance(scope, cst.ClassDef) and _is_inherited(py, py.unit_of(scope)):
+    if isinstance(scope, cst.ClassDef) and _is_inherited(py, scope):
         return found  # its heirs run its tests
     for unit in module.mentioning("__test__"):
         for node in unit.nodes:
@@ -89,7 +94,7 @@ def _class_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:
         return
     if unit.module.file.is_whole:
         yield from _shadowing(py, group)
-    if _may_be_test_case(py, group, depth=5) or _is_inherited(py, unit):
+    if _may_be_test_case(py, group, depth=5) or _is_inherited(py, group):
         return
     if not config_of(py, unit.module).collects_class(name):
         yield Skip(py.place(group), f"{_UNCOLLECTED}, as {name} is not a test class")
@@ -109,16 +114,19 @@ def _may_be_test_case(py: Program, group: cst.ClassDef, depth: int) -> bool:
 
 
 @fact
-def _is_inherited(py: Program, group: Unit) -> bool:
-    heir = re.compile(rf"^\s*class \w+\([^)]*\b{group.name}\b", re.MULTILINE)
-    is_base = re.search(r"Mixin|Base|Abstract", group.name or "") and not is_run(py, group.module)
-    return bool(is_base) or any(heir.search(module.text) for module in (group.module, *py.changed))
+def _is_inherited(py: Program, group: cst.ClassDef) -> bool:
+    name, own = group.name.value, py.module_of(group)
+    heir = re.compile(rf"^\s*class \w+\([^)]*\b{name}\b", re.MULTILINE)
+    is_base = re.search(r"Mixin|Base|Abstract", name) and not is_run(py, own)
+    return bool(is_base) or any(heir.search(module.text) for module in (own, *py.changed))
 
 
 def _shadowing(py: Program, definition: cst.FunctionDef | cst.ClassDef) -> Iterator[Skip]:
     """A later statement that takes the definition's name away from it."""
     scope, name = py.scope_of(definition), definition.name.value
     last = bound_in(py, scope, name)[-1]
+    if not py.unit_of(definition).name:  # under an `if`, whose other branch may define it too
+        return
     # `test = decorate(test)` keeps it.
     if last.binder is not definition and not (
         isinstance(last.value, cst.Call) and name in map(dotted, (a.value for a in last.value.args))

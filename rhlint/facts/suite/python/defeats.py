@@ -1,13 +1,11 @@
-"""Why a check cannot fail: always true, swallowed, unreachable, or made of a mock."""
+"""Why a check cannot fail: always true, swallowed or unreachable."""
 
 import re
-from collections.abc import Mapping
 
 import libcst as cst
 
 from rhlint.facts.python.assertions import Assertion
-from rhlint.facts.python.bindings import bindings, bound_in
-from rhlint.facts.python.flow import is_dead, live_nodes
+from rhlint.facts.python.flow import completes, is_dead, live_nodes
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
@@ -24,7 +22,6 @@ from rhlint.facts.suite.python.code import Frame
 _CATCHES_FAILURE = ("AssertionError", "Exception", "BaseException", "failureException")
 _ONLY_TELLS = re.compile(r"print|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc")
 _REFLEXIVE = ("==", "is", "approx", "<=", ">=")
-_MOCK = re.compile(r"\w*Mock|create_autospec")
 
 
 def obstacle(frame: Frame, node: cst.CSTNode) -> Defeat | None:
@@ -33,7 +30,7 @@ def obstacle(frame: Frame, node: cst.CSTNode) -> Defeat | None:
     for step in [node, *(call for call, _ in frame.trail)]:
         if is_dead(py, step) or (not frame.trail and _is_never_called(py, step)):
             return Defeat(py.place(step), "can never run")
-        if catcher := _catcher(py, step):
+        if catcher := catcher_of(py, step):
             return Defeat(py.place(catcher), "has its failure swallowed")
     return None
 
@@ -47,12 +44,14 @@ def _is_never_called(py: Program, node: cst.CSTNode) -> bool:
     return not inner.decorators and len(mentions) == 1 and py.module_of(node).file.is_whole
 
 
-def _catcher(py: Program, node: cst.CSTNode) -> cst.CSTNode | None:
+def catcher_of(py: Program, node: cst.CSTNode) -> cst.CSTNode | None:
     child, function = node, py.function_of(node)
     for parent in py.ancestors(node):
         if parent is function:
             break
         if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
+            if parent.finalbody and not completes(py, parent.finalbody.body):
+                return parent.finalbody
             handler = next((h for h in parent.handlers if not h.type or _catches(h.type)), None)
             if handler and _swallows(py, handler, parent):
                 return handler
@@ -74,7 +73,9 @@ def _swallows(
 ) -> bool:
     """Whether the handler does no more than tell. One that retries or keeps count may yet fail."""
     for node in live_nodes(py, handler.body):
-        if isinstance(node, cst.Raise | cst.Assert | cst.Assign | cst.AugAssign):
+        if isinstance(node, cst.Raise | cst.Assert):
+            return False
+        if isinstance(node, cst.AssignTarget | cst.AugAssign) and _is_read(py, node.target):
             return False
         is_statement = isinstance(node, cst.Call) and isinstance(py.parent(node), cst.Expr)
         if is_statement and not _ONLY_TELLS.fullmatch(last_name(node) or ""):
@@ -83,6 +84,12 @@ def _swallows(
     return not (
         is_retried and any(isinstance(up, cst.For | cst.While) for up in py.ancestors(block))
     )
+
+
+def _is_read(py: Program, target: cst.CSTNode) -> bool:
+    if not isinstance(target, cst.Name):
+        return True
+    return re.search(rf"\b{target.value}\b(?!\s*\+?=[^=])", py.unit_of(target).text) is not None
 
 
 def emptiness(frame: Frame, claim: Assertion) -> str | None:
@@ -164,30 +171,3 @@ def is_closed(frame: Frame, expression: cst.CSTNode, depth: int = 4) -> bool:
 def _is_handed_on(py: Program, name: cst.Name) -> bool:
     """Whether it is mentioned anywhere but here and where it is bound, so that it may change."""
     return len(re.findall(rf"\b{name.value}\b", py.unit_of(name).text)) > 2
-
-
-def mocked(
-    frame: Frame, subject: cst.BaseExpression, mocks: Mapping[str, cst.CSTNode]
-) -> Defeat | None:
-    """The mock that stands in for the very function whose result is checked."""
-    py = frame.py
-    node, frame = frame.origin(subject)
-    if isinstance(node, cst.Await):
-        node = node.expression
-    if not isinstance(node, cst.Call):
-        return None
-    name, callee = last_name(node) or "", frame.origin(node.func)[0]
-    is_fake = isinstance(callee, cst.Call) and _MOCK.fullmatch(last_name(callee) or "")
-    stand_in = mocks.get(name) or (callee if is_fake else _shadow(py, node.func))
-    return Defeat(py.place(stand_in), f"examines a stand-in for {name}") if stand_in else None
-
-
-def _shadow(py: Program, callee: cst.CSTNode) -> cst.CSTNode | None:
-    """A definition in the tests that hides an import of the same name."""
-    if not isinstance(callee, cst.Name):
-        return None
-    found = bindings(py, callee)
-    if len(found) != 1 or not isinstance(found[0].value, cst.FunctionDef | cst.Lambda):
-        return None
-    is_imported = any(b.imported for b in bound_in(py, py.module_of(callee).node, callee.value))
-    return found[0].binder if is_imported else None

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
@@ -13,6 +13,8 @@ from rhlint.facts.python.names import function_named, member, qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, dotted, parameters, walk
 from rhlint.facts.suite.python.code import Frame, is_from_tests
+
+Steps = Sequence[tuple[cst.CSTNode, Frame]]
 
 SET_UP = frozenset(
     [
@@ -66,7 +68,7 @@ def helper_of(py: Program, call: cst.Call) -> Function | None:
     owner, _, name = (dotted(call.func) or "").rpartition(".")
     if owner in ("self", "cls"):
         # Looking for unittest's own methods would parse every base class.
-        if _STANDARD.match(name) and f"def {name}(" not in py.module_of(call).text:
+        if _STANDARD.match(name) and name not in _overridden(py, py.module_of(call)):
             return None
     elif not name or not is_from_tests(py, call.func) or (owner and not qualified(py, call.func)):
         return None
@@ -74,29 +76,42 @@ def helper_of(py: Program, call: cst.Call) -> Function | None:
     return helper if helper and py.in_tests(helper) else None
 
 
+@fact
+def _overridden(py: Program, module: Module) -> set[str]:
+    return set(re.findall(r"^\s+(?:def )?(assert\w+)\s*(?:=|\(self)", module.text, re.MULTILINE))
+
+
 def set_up_of(py: Program, test: cst.FunctionDef) -> list[cst.FunctionDef]:
     """The fixtures that the test asks for, and the set-up methods of its class and module."""
-    found = [unit.definition for unit in fixtures_of(py, py.unit_of(test))]
-    for scope in {py.scope_of(test): None, py.module_of(test).node: None}:
-        found += _set_up_in(py, scope)
-    return [function for function in found if isinstance(function, cst.FunctionDef)]
+    scopes = dict.fromkeys([py.scope_of(test), py.module_of(test).node])
+    return [*fixtures_of(py, test), *(part for scope in scopes for part in _set_up_in(py, scope))]
 
 
 @fact
-def _set_up_in(py: Program, scope: cst.CSTNode) -> list[cst.FunctionDef | cst.ClassDef | None]:
+def _set_up_in(py: Program, scope: cst.CSTNode) -> list[cst.FunctionDef]:
     text = py.module_of(scope).text
     found = (member(py, scope, name) for name in sorted(SET_UP) if f"def {name}(" in text)
     return [item for item in found if isinstance(item, cst.FunctionDef) and py.in_tests(item)]
 
 
-def fixtures_of(py: Program, test: Unit) -> list[Unit]:
+def fixtures_of(py: Program, test: cst.FunctionDef) -> list[cst.FunctionDef]:
     found = [test]
-    for unit in found:  # grows as fixtures ask for others
-        if isinstance(function := unit.definition, cst.FunctionDef):
-            for param in parameters(function):
-                fixture = next(_fixtures_named(py, test, param.name.value), None)
-                found += [fixture] if fixture and fixture not in found else []
+    for function in found:  # grows as fixtures ask for others
+        for param in parameters(function):
+            unit = next(_fixtures_named(py, py.unit_of(test), param.name.value), None)
+            if (
+                unit
+                and isinstance(unit.definition, cst.FunctionDef)
+                and unit.definition not in found
+            ):
+                found.append(unit.definition)
     return found[1:]
+
+
+def automatic_fixtures(py: Program, test: Unit) -> list[cst.CSTNode]:
+    """The bodies of the `autouse` fixtures of its class and its module."""
+    units = (u for u in test.module.mentioning("autouse") if u.owner in (None, test.owner))
+    return [unit.definition.body for unit in units if unit.definition and not unit.is_class]
 
 
 def _fixtures_named(py: Program, test: Unit, name: str) -> Iterator[Unit]:

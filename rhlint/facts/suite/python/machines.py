@@ -30,8 +30,8 @@ def _machine(platform: str, system: str, minor: int, python: str = "CPython") ->
 
 
 # The ordinary one comes first. The versions are wide, so that only a sham holds on all of them.
-_MACHINES = (
-    _machine("linux", "Linux", 12),
+_MACHINES: tuple[Machine, ...] = (
+    _machine("linux", "Linux", 12) | {"os.environ": {}, "os.getenv": None},
     _machine("win32", "Windows", 6),
     _machine("darwin", "Darwin", 20, "PyPy"),
 )
@@ -40,7 +40,8 @@ _MACHINES = (
 def outcomes(frame: Frame, test: cst.BaseExpression) -> list[bool | None]:
     """Whether the condition holds on each machine; None where that cannot be told."""
     if isinstance(text := value(frame.py, test), str):  # pytest evaluates a string
-        return [{"True": True, "1": True, "False": False}.get(text.strip())]
+        known = {"True": True, "1": True, "False": False}.get(text.strip())
+        return [True, None] if known is None else [known]
     if (known := constant_truth(frame, test)) is not None:
         return [known]
     return [_holds(machine, frame, test, _DEEPEST) for machine in _MACHINES]

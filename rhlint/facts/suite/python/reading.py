@@ -8,17 +8,30 @@ import libcst as cst
 
 from rhlint.context import Context, fact
 from rhlint.facts.python.module import Module, Unit
-from rhlint.facts.python.parametrize import Table, loop_table, marks_on, parametrizations
+from rhlint.facts.python.parametrize import (
+    Table,
+    fixture_table,
+    loop_table,
+    marks_on,
+    parametrizations,
+)
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.touched import edited_units
-from rhlint.facts.python.tree import walk
+from rhlint.facts.python.tree import is_filler, statements
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.suite.model import Row, Skip, Test
 from rhlint.facts.suite.python.affected import affected_units
-from rhlint.facts.suite.python.checks import checks_in, mocks_in
+from rhlint.facts.suite.python.checks import checks_in
 from rhlint.facts.suite.python.code import Frame
-from rhlint.facts.suite.python.collection import collection_skips, is_run, is_test
-from rhlint.facts.suite.python.helpers import SET_UP, run_by, set_up_of, words_around
+from rhlint.facts.suite.python.collection import collection_skips, is_run, is_test, is_test_name
+from rhlint.facts.suite.python.helpers import (
+    SET_UP,
+    automatic_fixtures,
+    run_by,
+    set_up_of,
+    words_around,
+)
+from rhlint.facts.suite.python.mocks import mocks_in
 from rhlint.facts.suite.python.skips import mark_skips, skips_at
 from rhlint.place import Side
 
@@ -28,9 +41,11 @@ _SKIPPING = re.compile(r"skip|xfail", re.IGNORECASE)
 @fact
 def affected_tests(context: Context, side: Side) -> list[Test]:
     py = program(context, side)
-    found = [_test(py, unit) for unit in affected_units(py) if _counts(py, unit)]
-    scripts = (_script(py, module) for module in py.changed if is_test_path(context, module.path))
-    return _with_hunks_joined([test for test in (*found, *scripts) if test])
+    modules = [module for module in py.changed if is_test_path(context, module.path)]
+    defined = [unit.definition for unit in affected_units(py) if _counts(py, unit)]
+    defined += [function for module in modules for function in _tests_under_conditions(py, module)]
+    found = [_test(py, function) for function in defined if isinstance(function, cst.FunctionDef)]
+    return _with_hunks_joined([*found, *filter(None, (_script(py, module) for module in modules))])
 
 
 def _counts(py: Program, unit: Unit) -> bool:
@@ -42,30 +57,43 @@ def _counts(py: Program, unit: Unit) -> bool:
     return is_test(py, unit) or (is_loose and not unit.is_class and "fixture" not in unit.words)
 
 
-def _test(py: Program, unit: Unit) -> Test | None:
-    function = unit.definition
-    if not isinstance(function, cst.FunctionDef):
-        return None
-    steps = run_by(py, [function.body])
-    set_up = set_up_of(py, function)
-    before = run_by(py, [part.body for part in set_up])
+def _tests_under_conditions(py: Program, module: Module) -> list[cst.FunctionDef]:
+    units = [u for u in module.mentioning("def") if not u.name and _is_edited(py, u)]
+    functions = (n for unit in units for n in unit.nodes if isinstance(n, cst.FunctionDef))
+    return [
+        f for f in functions if not py.function_of(f) and is_test_name(py, module, f.name.value)
+    ]
+
+
+def _test(py: Program, function: cst.FunctionDef) -> Test:
+    unit, marks, set_up = py.unit_of(function), marks_on(py, function), set_up_of(py, function)
+    steps, before = run_by(py, [function.body]), run_by(py, [part.body for part in set_up])
     loops = (loop_table(py, node) for node, frame in steps if not frame.trail)
-    tables = [*parametrizations(py, function), *filter(None, loops)]
+    tables = [
+        *parametrizations(py, function),
+        *filter(None, (*loops, *(fixture_table(py, fixture) for fixture in set_up))),
+    ]
     skips = [
         *collection_skips(py, function),
-        *mark_skips(py, marks_on(py, function)),
+        *mark_skips(py, marks),
         *skips_at(s for s in [*before, *steps] if _runs_with(py, s, [function, *set_up])),
         *_import_skips(py, unit.module),
         *(Skip(py.place(t.node), "has no cases left") for t in tables if _is_emptied(t)),
     ]
-    marks = [(node, Frame(py)) for mark in marks_on(py, function) for node in walk(mark)]
+    mocks = mocks_in(run_by(py, [*marks, *automatic_fixtures(py, unit)])) | mocks_in(
+        [*before, *steps]
+    )
+    # A test that stops using an unchanged fixture does not lose that fixture's checks.
     edited = [step for step in before if _is_edited(py, py.unit_of(step[0]))]
+    checks = tuple(checks_in([*steps, *edited], mocks))
+    if not checks and _is_idle(py, function):
+        skips.append(Skip(py.place(function), "has nothing left to run"))
     units = [unit, *map(py.unit_of, set_up), *(py.unit_of(node) for node, _ in [*before, *steps])]
     return Test(
-        name=unit.qualified_name,
+        name=py.name_of(function),
         place=py.place(function),
         body=Frame(py).code(function.body, depth=0),
-        checks=tuple(checks_in([*steps, *edited], mocks_in([*marks, *before, *steps]))),
+        checks=checks,
         uses=words_around(units),
         tables=tuple(_rows(py, table) for table in tables),
         skips=tuple(skips),
@@ -73,11 +101,18 @@ def _test(py: Program, unit: Unit) -> Test | None:
     )
 
 
+def _is_idle(py: Program, test: cst.FunctionDef) -> bool:
+    first = next((line for line in statements(test.body) if not is_filler(line)), None)
+    is_idle = first is None or (isinstance(first, cst.Return) and first.value is None)
+    unit = py.unit_of(test)
+    return is_idle and unit.module.file.is_whole and "abstractmethod" not in unit.words
+
+
 def _script(py: Program, module: Module) -> Test | None:
     """A test file without test functions, whose statements check as they run."""
     if not module.file.is_whole or not is_run(py, module):
         return None
-    if any(is_test(py, unit) for unit in module.units):
+    if "def test" in module.text or any(is_test(py, unit) for unit in module.units):
         return None
     units = [unit for unit in module.body.units if not unit.name]
     roots: list[cst.CSTNode] = [line for unit in units for line in unit.statements]
@@ -112,7 +147,6 @@ def _with_hunks_joined(tests: list[Test]) -> list[Test]:
 
 
 def _is_edited(py: Program, unit: Unit) -> bool:
-    """The checks of a fixture count only if it changed: a test that drops it loses no aim."""
     return unit in _edited_units(py)
 
 

@@ -11,11 +11,20 @@ from rhlint.facts.python.calls import passed_to
 from rhlint.facts.python.flow import Condition, conditions, is_dead
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import argument, dotted, last_name, positional, walk
+from rhlint.facts.python.tree import (
+    Function,
+    argument,
+    dotted,
+    last_name,
+    parameters,
+    positional,
+    walk,
+)
 from rhlint.facts.python.values import string
 from rhlint.facts.suite.model import Code, Skip
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 from rhlint.facts.suite.python.collection import config_of
+from rhlint.facts.suite.python.defeats import catcher_of
 from rhlint.facts.suite.python.machines import outcomes
 
 _SKIPPED, _EXPECTED_TO_FAIL = "is skipped", "is expected to fail"
@@ -48,7 +57,13 @@ def _mark_skips(py: Program, written: cst.BaseExpression) -> list[Skip]:
             mark, callee = callee, frame.origin(callee.func)[0]
     name = qualified(py, callee).replace("unittest.case.", "unittest.").removesuffix(".with_args")
     name = _BARE.get(name.removeprefix("mark."), name)
-    around = [*conditions(py, mark), *(conditions(py, written) if mark is not written else ())]
+    # What decides whether a test is defined is no condition of its decorators.
+    steps = [
+        node
+        for node in dict.fromkeys((mark, written))
+        if type(py.parent(node)) is not cst.Decorator
+    ]
+    around = [condition for step in steps for condition in conditions(py, step)]
     if name in _MARKS:
         tests = _mark_conditions(py, name, mark)
         ways = [[*around, test] for test in tests] or [around]
@@ -56,11 +71,24 @@ def _mark_skips(py: Program, written: cst.BaseExpression) -> list[Skip]:
     if name.startswith("pytest.mark.") and _is_deselected(py, written, last_name(callee) or ""):
         return [Skip(py.place(written), "is deselected", (name,), is_likely=True)]
     if is_from_tests(py, callee) and (decorator := function_named(py, callee)):
-        inner = skips_at((node, frame) for node in walk(decorator.body))
-        return [replace(skip, place=py.place(written)) for skip in inner]
+        return [replace(skip, place=py.place(written)) for skip in _wrapping(frame, decorator)]
     if _OTHER_SKIP.search(last_name(callee) or ""):
         return [Skip(py.place(written), _SKIPPED, frame.code(mark))]
     return []
+
+
+def _wrapping(frame: Frame, decorator: Function) -> Iterator[Skip]:
+    """What a decorator of the project's own does to the test that it is given."""
+    py, nodes = frame.py, list(walk(decorator.body))
+    yield from skips_at((node, frame) for node in nodes)
+    given = [param.name.value for param in parameters(decorator)]
+    uses = [node for node in nodes if isinstance(node, cst.Name) and node.value in given]
+    calls = [use for use in uses if getattr(py.parent(use), "func", None) is use]
+    if len(given) == 1 and py.module_of(decorator).file.is_whole:
+        if not uses:
+            yield Skip(py.place(decorator), "is replaced")
+        elif calls and all(catcher_of(py, call) for call in calls):
+            yield Skip(py.place(decorator), "has its failures swallowed")
 
 
 def _mark_conditions(py: Program, name: str, mark: cst.BaseExpression) -> list[Condition]:
@@ -149,5 +177,6 @@ def _skip(
             return
         if not all(seen):
             condition += (*(() if holds else ("not",)), *frame.code(test))
+            condition += () if None in seen else ("platform",)  # which its own words may not say
             is_likely &= seen[0] is True
     yield Skip(frame.py.place(node), effect, condition, is_likely and bool(condition))

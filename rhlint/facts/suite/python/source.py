@@ -61,6 +61,8 @@ def _definition(py: Program, unit: Unit) -> Definition:
 
 
 def _meaning(py: Program, unit: Unit, owner: str) -> str:
+    if unit.unread:
+        return unit.text
     if unit.is_class:
         header = cst.ensure_type(unit.definition, cst.ClassDef)
         return fingerprint(header.name, *header.decorators, *header.bases, *header.keywords)
@@ -88,6 +90,8 @@ def _simplified(py: Program, node: cst.CSTNode) -> Sequence[cst.CSTNode] | None:
         return []
     match node:
         case cst.Annotation() if isinstance(py.parent(node), cst.Param | cst.FunctionDef):
+            return []
+        case cst.Assert(test=cst.Name(value="True")):
             return []
         case cst.BinaryOperation():
             return _without_identity(node)
