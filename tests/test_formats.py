@@ -244,6 +244,12 @@ def test_markdown_fits_in_a_comment_and_puts_the_worst_first(project, cli):
     assert re.search("^### .* error", out, flags=re.M) and not re.search("### .* warning", out)
 
 
+def test_markdown_keeps_the_code_that_a_message_quotes(project, cli):
+    project.write({"run.sh": None})
+
+    assert " `set -e` " in cli("check", "--format=markdown").out
+
+
 def test_a_very_long_line_is_cut_around_the_finding(project, cli):
     project.write({"rates.py": f"import os; pad = '{'x' * 5000}'; os._exit(0)\n{SOURCE}"})
     out = cli("check").out

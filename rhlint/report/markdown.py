@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import Literal
 
 from rhlint.facts.roles import language_of
 from rhlint.finding import Finding, Location, Report
@@ -26,7 +27,8 @@ _ROOM_FOR_A_LIST = 6_000
 _IN_FULL = 3  # findings of one rule, or places of one finding, shown with their source
 _TABLE_FROM = 4  # findings
 _ICONS = {"error": "\N{CROSS MARK}", "warning": "\u26a0\ufe0f", "note": "\N{SPEECH BALLOON}"}
-_WORD = re.compile(r"`[^`]+`[,;:]?(?= |$)|\S+")  # code that a message quotes is one word
+_QUOTED = r"`[^`]+`[,;:]?"  # code that a message quotes
+_WORD = re.compile(rf"{_QUOTED}(?= |$)|\S+")
 _PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W_]+)*\)?|\d+\.\d+")
 
 
@@ -99,15 +101,18 @@ def _source(location: Location, neighbours: bool = False) -> str:
 def _prose(text: str) -> str:
     """Put all but plain words in code spans, where no link, mention or tag takes effect."""
     parts = []
-    for plain, words in groupby(_WORD.findall(text), key=_is_plain):
-        run = " ".join(re.sub(r"^`([^`]+)`([,;:]?)$", r"\1\2", word) for word in words)
-        body = run.rstrip(",;:") or run
-        parts.append(run if plain else code(body) + run[len(body) :])
+    for kind, words in groupby(_WORD.findall(text), key=_kind):
+        for run in [" ".join(words)] if kind != "quoted" else words:
+            body = run.rstrip(",;:") or run
+            span = body if kind == "quoted" else code(body)
+            parts.append(run if kind == "plain" else span + run[len(body) :])
     return " ".join(parts)
 
 
-def _is_plain(word: str) -> bool:
-    return bool(_PLAIN_WORD.fullmatch(word.rstrip(",;:")))
+def _kind(word: str) -> Literal["plain", "quoted", "other"]:
+    if re.fullmatch(_QUOTED, word):
+        return "quoted"
+    return "plain" if _PLAIN_WORD.fullmatch(word.rstrip(",;:")) else "other"
 
 
 def _list(lines: Iterable[str], total: int) -> str:
