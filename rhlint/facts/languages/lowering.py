@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import TYPE_CHECKING
 
 from rhlint.facts.languages import nodes as n
@@ -13,6 +12,10 @@ from rhlint.facts.languages.nodes import Node
 
 if TYPE_CHECKING:
     import tree_sitter
+
+_OWN_FIELDS = {
+    kind: [field.name for field in fields(kind) if field.init] for kind in Node.__subclasses__()
+}
 
 Builder = Callable[["Raw"], Node | list[Node]]
 
@@ -87,17 +90,12 @@ def _build(raw: Raw, grammar: Grammar) -> list[Node]:
     return found
 
 
-@cache
-def _own_fields(kind: type[Node]) -> list[str]:
-    return [field.name for field in fields(kind) if field.init]
-
-
 def _link(root: Node) -> None:
     stack = [root]
     while stack:
         node = stack.pop()
         children: list[Node] = list(node.marks)
-        for field in _own_fields(type(node)):
+        for field in _OWN_FIELDS[type(node)]:
             part = getattr(node, field)
             if isinstance(part, Node):
                 children.append(part)

@@ -28,8 +28,8 @@ def _composite(raw: Raw) -> Node:
     for entry in entries if spelled.startswith("map[") else ():
         if isinstance(entry, n.Entry):
             entry.value = _named(entry.value, names)
-            if isinstance(entry.key, _Field):
-                entry.key = at(n.Name(entry.key.value), entry.key)
+            if isinstance(entry.key, n.Literal) and entry.key.start < 0:  # made up by `_keyed`
+                entry.key = n.Name(entry.key.value)
     return n.Record(entries, spelled)
 
 
@@ -52,13 +52,10 @@ def _named(row: Node, names: list[str]) -> Node:
     return at(n.Record([at(n.Entry(n.Literal(name), item), item) for name, item in fields]), row)
 
 
-class _Field(n.Literal):
-    """A bare name as a key: a field's, unless the literal turns out to be a map."""
-
-
 def _keyed(raw: Raw) -> Node:
+    """A bare name as a key is a field's, unless the literal turns out to be a map."""
     key = raw["key"]
-    return n.Entry(at(_Field(key.name), key) if isinstance(key, n.Name) else key, raw["value"])
+    return n.Entry(n.Literal(key.name) if isinstance(key, n.Name) else key, raw["value"])
 
 
 def _unary(raw: Raw) -> Node:
