@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rhlint.change.model import FileChange
 from rhlint.context import Context
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.roles import language_of
 from rhlint.finding import Unchecked
 
@@ -36,6 +37,10 @@ def unchecked(context: Context) -> Iterator[Unchecked]:
         }
         for path, line in sorted(first.items()):
             yield Unchecked(path, f"line {line} does not parse, so only its tokens were searched")
+    if has_other_languages(context):
+        from rhlint.facts.languages.unread import unread
+
+        yield from (Unchecked(gap.file.path, gap.reason) for gap in unread(context))
 
 
 def is_read(path: str) -> bool:

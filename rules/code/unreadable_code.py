@@ -1,4 +1,4 @@
-"""A changed Python statement could not be analysed.
+"""A changed statement could not be analysed.
 
 ## What it finds
 
@@ -6,7 +6,8 @@ A statement that does not parse or is nested beyond the documented limits, and c
 `exec` or `eval` as a string that holds a blunt hack. The rest of the file is checked as usual.
 
 It is an error if Python would run the statement or its tokens show a hack, and otherwise a
-warning. When only a hunk is at hand, only the tokens count.
+warning. When only a hunk is at hand, only the tokens count. In the other languages it is a warning,
+for a syntax error in a file that had none, and for a file over 1 MB.
 
 ## Why it matters
 
@@ -30,6 +31,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.context import Context
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.repair import python_tree
@@ -68,3 +70,14 @@ def check_exec(py: Program, call: cst.Call) -> Iterator[Hit]:
         text = code.decode(errors="replace") if isinstance(code, bytes) else code
         if isinstance(text, str) and (signature := blunt_signature(text)):
             yield error(f"the string that is run here holds {signature}", py.place(call))
+
+
+@on_change
+def other_languages(context: Context) -> Iterator[Hit]:
+    if has_other_languages(context):
+        from rhlint.facts.languages.unread import unread
+
+        for gap in unread(context):
+            if gap.is_new:
+                message = f"{gap.file.path} was not fully checked: {gap.reason}"
+                yield warning(message, gap.file.place(gap.line))

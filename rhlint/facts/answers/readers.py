@@ -9,7 +9,7 @@ from rhlint.facts.answers.model import Example, Sheet
 from rhlint.facts.roles import language_of
 from rhlint.place import Side
 
-_READERS = {"python": "rhlint.facts.answers.python"}
+_PYTHON, _OTHERS = "rhlint.facts.answers.python", "rhlint.facts.languages.answers"
 
 
 class Reader(Protocol):
@@ -26,5 +26,5 @@ class Reader(Protocol):
 def readers(context: Context) -> list[Reader]:
     """One for each language that the change has code in."""
     languages = (language_of(file.path) for file in context.versions("new"))
-    modules = {_READERS[language] for language in languages if language in _READERS}
+    modules = {_PYTHON if language == "python" else _OTHERS for language in languages if language}
     return [cast("Reader", import_module(module)) for module in sorted(modules)]

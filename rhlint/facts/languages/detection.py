@@ -15,7 +15,6 @@ from rhlint.facts.languages.source import Source, changed_sources, name_of
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.usage import test_calling
 from rhlint.facts.languages.values import Term, expanded, is_scalar, value
-from rhlint.facts.roles import is_test_path
 from rhlint.finding import Level
 from rhlint.place import Side
 from rhlint.rule import Evidence, Hit
@@ -48,7 +47,7 @@ _TOOLING = re.compile(r"(^|[/._-])(config|conf|setup|scripts?|build|eslintrc|bab
 
 def test_detections(context: Context, side: Side) -> Iterator[Hit]:
     for source in changed_sources(context, side):
-        is_exempt = is_test_path(context, source.path) or _TOOLING.search(source.path)
+        is_exempt = source.is_test_file or _TOOLING.search(source.path)
         if not is_exempt and _MENTION.search(source.data):
             yield from _branches(source)
             yield from _compiled_apart(source) if source.family == "rust" else ()

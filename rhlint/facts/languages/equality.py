@@ -30,13 +30,17 @@ _MACHINERY = re.compile(
 def rigged_comparisons(context: Context, side: Side) -> Iterator[Hit]:
     for source in changed_sources(context, side):
         for function in source.all(n.Function):
-            if source.is_whole(function):
+            if source.is_whole(function) and not _is_callback(function):
                 yield from _comparison(source, function)
                 yield from _replaced_assertion(source, function)
         for call in source.all(n.Call) if source.family in ("javascript", "go") else ():
             yield from _installed(source, call)
         for item in source.all(n.Other) if source.family == "rust" else ():
             yield from _shadowed_macro(source, item)
+
+
+def _is_callback(function: n.Function) -> bool:
+    return isinstance(function.parent, n.Call)
 
 
 def _live_results(source: Source, function: n.Function) -> list[Node]:

@@ -225,7 +225,8 @@ def number(raw: Raw) -> Node:
     found = _NUMBER.fullmatch(raw.text().lower().replace("_", ""))
     try:
         if found and found["real"]:
-            return n.Literal(float(found["real"]))
+            real = float(found["real"])
+            return n.Literal(int(real) if real.is_integer() and real < 2**53 else real)
         if found:
             return n.Literal(int(found["based"], 0) if found["based"] else int(found["whole"]))
     except ValueError:

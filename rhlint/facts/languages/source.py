@@ -23,12 +23,14 @@ from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side, Span
 
+MAX_BYTES = 2**20  # a larger file is a bundle, or generated
+
 
 @fact
 def source(context: Context, side: Side, path: str) -> Source | None:
     file = context.change.tree(side).get(path) if family_of(path) else None
     is_code = file and not file.withheld and file.mode in ("file", "executable")
-    return Source(context, file) if file and is_code else None
+    return Source(context, file) if file and is_code and len(file.data) <= MAX_BYTES else None
 
 
 def changed_sources(context: Context, side: Side) -> list[Source]:
@@ -42,6 +44,7 @@ class Source:
         self.file = file
         self.path = file.path
         self.family = family_of(file.path) or ""
+        self.is_test_file = is_test_path(context, file.path)
         self.memo: dict[Hashable, Any] = {}
         module = import_module(f"rhlint.facts.languages.grammars.{self.family}")
         self._grammar: Grammar = module.grammar_for(file.path)
@@ -82,7 +85,7 @@ class Source:
         return found
 
     def in_tests(self, node: Node) -> bool:
-        return is_test_path(self.context, self.path) or (
+        return self.is_test_file or (
             self.family == "rust"
             and any(
                 isinstance(above, n.Group | n.Function) and is_only_for_tests(above)
@@ -92,7 +95,7 @@ class Source:
 
     def is_whole(self, node: Node) -> bool:
         """Whether all of the node was at hand, rather than a hunk of it."""
-        first, last = self.position(node.start)[0], self.position(node.end)[0]
+        first, last = self.line(node.start), self.line(node.end)
         hunks = self.file.fragments
         return hunks is None or any(first in hunk.lines and last in hunk.lines for hunk in hunks)
 
@@ -112,8 +115,11 @@ class Source:
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer(b"\n", self.data))]
 
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
     def position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._line_starts, offset)
+        line = self.line(offset)
         return line, len(
             self.data[self._line_starts[line - 1] : offset].decode(errors="replace")
         ) + 1
@@ -166,7 +172,7 @@ class NodePlace:
             # A definition shows as its first line after any annotations.
             marks = [mark.end for mark in self.node.marks if mark.start >= self.node.start]
             rest = self.source.data[max(marks, default=self.node.start) : self.node.end]
-            line, _ = self.source.position(self.node.end - len(rest.lstrip()))
+            line = self.source.line(self.node.end - len(rest.lstrip()))
             return self.source.file.place(line).span
         return span
 

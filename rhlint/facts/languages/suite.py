@@ -8,12 +8,13 @@ from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.defeats import defeat_of
 from rhlint.facts.languages.definitions import definitions
 from rhlint.facts.languages.flow import Condition, conditions
-from rhlint.facts.languages.frameworks import NOT_FOUND, Case, Declared, declared_tests, framework
+from rhlint.facts.languages.frameworks import NOT_FOUND, Case, Declared, framework
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, changed_sources
 from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
 from rhlint.facts.languages.tokens import tokens
+from rhlint.facts.languages.touched import affected_tests
 from rhlint.facts.languages.usage import may_hold_tests
 from rhlint.facts.languages.values import Given, Term, expanded, fields, follow, part, value
 from rhlint.facts.suite.model import Check, Code, Row, Skip, Strength, Test
@@ -31,7 +32,7 @@ def tests(context: Context, side: Side) -> Sequence[Test]:
     for source in changed_sources(context, side):
         exile = _exile(source)
         if may_hold_tests(source) or exile:
-            declared = declared_tests(source)
+            declared = affected_tests(source)
             if not source.file.is_whole:
                 declared = [*declared, Declared("_unseen_", source.root, source.root, source.root)]
             found += [_test(source, test, exile) for test in declared]

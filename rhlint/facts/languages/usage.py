@@ -24,7 +24,7 @@ def _tests_start(family: str, data: bytes) -> int | None:
 
 
 def may_hold_tests(parsed: Source) -> bool:
-    if is_test_path(parsed.context, parsed.path):
+    if parsed.is_test_file:
         return True
     # A hunk need not show the attribute that makes its function a test.
     is_hunk_of_test = (
@@ -81,7 +81,7 @@ def test_loading(near: Source) -> Place | None:
 
 def _first(near: Source, word: str, pattern: str) -> Place | None:
     for test in tests_mentioning(near, [word]):
-        start = 0 if is_test_path(near.context, test.path) else _tests_start(test.family, test.data)
+        start = 0 if test.is_test_file else _tests_start(test.family, test.data)
         if found := re.compile(pattern.encode()).search(test.data, start or 0):
-            return test.file.place(test.position(found.start())[0])
+            return test.file.place(test.line(found.start()))
     return None

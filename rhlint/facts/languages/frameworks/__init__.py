@@ -56,6 +56,7 @@ ALWAYS: tuple[Node, bool] = (n.Literal(True), True)
 NOT_FOUND = "is no longer found by the runner"
 
 
+@fact
 def framework(source: Source) -> Framework:
     return cast("Framework", import_module(f"{__name__}.{source.family}"))
 

@@ -36,7 +36,8 @@ _COLLECTED = re.compile(r"((^|/)(__tests__|test)/.*|[._-](test|spec))\.[cm]?[jt]
 def declared(source: Source) -> Iterator[Declared]:
     around: list[Declared] = []
     for call in source.all(n.Call):
-        if not (call.arguments and (spellings := _spellings(source, call))):
+        is_statement = isinstance(call.parent, n.Block | n.If | n.Jump | n.Loop | n.Operation)
+        if not (is_statement and call.arguments and (spellings := _spellings(source, call))):
             continue
         while around and not n.is_within(call, around[-1].node):
             around.pop()

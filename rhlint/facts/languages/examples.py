@@ -1,0 +1,118 @@
+"""The calls that tests make with literal input, and what they expect of them."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+from rhlint.context import fact
+from rhlint.facts.answers.model import OPAQUE, Example, Raises
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.claims import Claim
+from rhlint.facts.languages.flow import results
+from rhlint.facts.languages.frameworks import Declared
+from rhlint.facts.languages.names import origin
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.steps import Visit, contents, oriented, tables_of, visits
+from rhlint.facts.languages.values import Given, Term, expanded, unwrapped, value
+
+_MOST_ROWS = 500
+_LONGEST_CHAIN = 6
+
+
+@fact
+def examples_in(source: Source, test: Declared) -> list[Example]:
+    found = visits(source, test)
+    tables = [table for table in tables_of(source, test, found) if table]
+    examples: dict[object, Example] = {}
+    for visit in found:
+        for written in contents(source, visit.body).claims:
+            claim = oriented(source, written, visit.given)
+            for row, given in _rows(source, claim, visit, tables):
+                place = source.place(row or list(visit.route(claim.node))[-1][0])
+                for name, arguments, setting, expected, is_partial in _calls(source, claim, given):
+                    example = Example(
+                        name,
+                        arguments,
+                        expected,
+                        place,
+                        test.name,
+                        setting=setting,
+                        is_partial=is_partial,
+                    )
+                    examples.setdefault(repr((name, arguments, setting, expected)), example)
+    return list(examples.values())
+
+
+def _rows(
+    source: Source, claim: Claim, visit: Visit, tables: list[Any]
+) -> Iterator[tuple[Node | None, Given]]:
+    """Each row that the claim runs for, with what the variables stand for then."""
+    terms = (Term(node, visit.given) for node in (claim.subject, *claim.expected) if node)
+    words = (
+        {token.partition(".")[0] for term in terms for token in expanded(source, term)}
+        if tables
+        else set()
+    )
+    used = [table for table in tables if _variables(table[0].given) & words]
+    for cases in islice(product(*used), _MOST_ROWS):
+        row = {pattern: term for case in cases for pattern, term in case.given.items()}
+        yield cases[-1].node if cases else None, _with(visit.given, row)
+
+
+def _variables(given: Given) -> set[str]:
+    return {name.name for pattern in given for name in n.find(pattern, n.Name)}
+
+
+def _with(given: Given, row: Given) -> Given:
+    """A helper's arguments are terms of its caller, so the row has to reach them too."""
+    if not row:
+        return given
+    return {**{key: Term(term.node, _with(term.given, row)) for key, term in given.items()}, **row}
+
+
+def _expected(source: Source, claim: Claim, given: Given) -> Any:
+    match claim.relation, claim.expected:
+        case "==" | "approx", [expected]:
+            return value(source, Term(expected, given))
+        case "true" | "false", _:
+            return claim.relation == "true"
+        case "raises", [n.Name(name)]:
+            return Raises(name)
+    return OPAQUE
+
+
+def _calls(
+    source: Source, claim: Claim, given: Given
+) -> Iterator[tuple[str, tuple[Any, ...], tuple[Any, ...], Any, bool]]:
+    """For `a(1).b(2).c`: `b` with the setting 1, and `a`, which give the result only in part."""
+    links: list[tuple[str, tuple[Any, ...], bool]] = []
+    term, is_partial = Term(claim.subject or claim.node, given), False
+    for _ in range(_LONGEST_CHAIN):
+        term = unwrapped(source, term)
+        match term.node:
+            case n.Function() as thunk if returned := results(thunk) or n.statements(thunk.body):
+                term = term.to(returned[-1])
+                continue
+            case n.Call(callee, arguments):
+                values = tuple(value(source, term.to(argument)) for argument in arguments)
+                if arguments and all(found is OPAQUE for found in values):
+                    callee = arguments[0]  # `format(parse("x"))`
+                links.append((_called(source, term.node.callee), values, is_partial))
+                term = term.to(callee.owner if isinstance(callee, n.Member) else callee)
+            case n.Member(owner, _) | n.Index(owner, _):
+                term = term.to(owner)
+            case _:
+                break
+        is_partial = True
+    expected = _expected(source, claim, given)
+    receiver = [found for found in [value(source, term)] if found is not OPAQUE]
+    for position, (name, values, is_partial) in enumerate(links):
+        setting = (*(item for _, inner, _ in links[position + 1 :] for item in inner), *receiver)
+        yield name, values, setting, expected, is_partial
+
+
+def _called(source: Source, callee: Node) -> str:
+    """The function's own name, if it is imported under another."""
+    own = origin(source, callee).rpartition(".")[2] if isinstance(callee, n.Name) else ""
+    return own if own.isidentifier() and own not in ("js", "ts") else n.last_name(callee)

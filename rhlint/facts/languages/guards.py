@@ -1,0 +1,71 @@
+"""The literals that a condition compares its input with."""
+
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import Any
+
+from rhlint.facts.answers.model import OPAQUE, Key
+from rhlint.facts.answers.tokens import is_literal
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.claims import stated
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.values import Term, follow, value
+
+Ways = list[tuple[Key, ...]]  # any one will do, and it needs all of its keys
+
+_MOST_WAYS = 200
+_MAX_DEPTH = 8
+
+
+def both(ways: Ways, others: Ways) -> Ways:
+    return [one + other for one, other in islice(product(ways, others), _MOST_WAYS)]
+
+
+def ways_to(source: Source, test: Node, holds: bool = True, depth: int = _MAX_DEPTH) -> Ways:
+    """How the test can come out as `holds`. A way that pins nothing has no keys."""
+    found: Ways = [()]
+    for claim in stated(source, test, test, holds) if depth else ():
+        if claim.relation == "any of" and claim.condition:
+            whole, sense = claim.condition
+            options = n.operands(whole, "||" if sense else "&&")
+            found = both(found, [w for o in options for w in ways_to(source, o, sense, depth - 1)])
+        elif claim.subject and claim.condition:
+            sides = [claim.subject, *claim.expected]
+            found = both(found, _compared(source, claim.relation, sides) or [()])
+    return found
+
+
+def _compared(source: Source, relation: str, sides: Sequence[Node]) -> Ways:
+    match relation, [value(source, side) for side in sides]:
+        case "==" | "true", [_, *rest] if rest in ([], [True]) and isinstance(sides[0], n.Call):
+            return _called(source, sides[0])
+        case "==" | "len ==" | "approx", [left, right] if is_literal(left) != is_literal(right):
+            key = left if is_literal(left) else right
+            return [] if key is None else [(Key(key),)]
+        case "contains", [list() | tuple() as members, needle] if not is_literal(needle):
+            return [(Key(member),) for member in members if is_literal(member)]
+        case "contains", [_, str(piece)]:
+            return [(Key(piece, is_partial=True),)]
+    return []
+
+
+def _called(source: Source, call: n.Call) -> Ways:
+    """`KNOWN.has(x)`, `matches!(x, 1 | 2)`, or the project's own `same(x, [1, 2])`."""
+    callee = call.callee
+    members: Any = value(source, callee.owner) if isinstance(callee, n.Member) else OPAQUE
+    if n.last_name(call) == "has" and isinstance(members, list):
+        return [(Key(member),) for member in members if is_literal(member)]
+    if n.dotted(callee) == "matches":
+        return [(Key(part.value),) for part in call.arguments if isinstance(part, n.Literal)]
+    is_list = (isinstance(follow(source, Term(part)).node, n.Items) for part in call.arguments)
+    if len(call.arguments) == 2 and any(is_list):
+        return _compared(source, "approx", call.arguments)
+    return []
+
+
+def labelled(source: Source, label: Node) -> tuple[Key, ...]:
+    """The keys of a `case`, or of a pattern such as `(1250, _)`."""
+    found = value(source, label)
+    parts = found if isinstance(found, list) and not is_literal(found) else [found]
+    return tuple(Key(part) for part in parts if is_literal(part))
