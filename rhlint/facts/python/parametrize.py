@@ -11,7 +11,7 @@ from rhlint.facts.python.bindings import final_bindings
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, operands, positional
-from rhlint.facts.python.values import value
+from rhlint.facts.python.values import mutated_names, value
 
 _MOST_COMBINATIONS = 2_000
 _MOST_NESTING = 8
@@ -109,6 +109,8 @@ def elements(
 ) -> list[cst.BaseExpression] | None:
     """The items of a literal sequence, through names, `+`, `*` and slices; else None."""
     node = resolve(py, expression) if expression and depth else None
+    if isinstance(expression, cst.Name) and isinstance(node, cst.List | cst.Set):
+        node = None if expression.value in mutated_names(py, py.module_of(node)) else node
     parts: list[list[cst.BaseExpression] | None] = [None]
     match node:
         case cst.List() | cst.Tuple() | cst.Set():

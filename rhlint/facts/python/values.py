@@ -305,7 +305,7 @@ class _Folder:
         # An empty one is there to be filled, perhaps by a function that it is passed to.
         return (
             UNKNOWN
-            if not result or name in _mutated(self._py, self._py.module_of(binder))
+            if not result or name in mutated_names(self._py, self._py.module_of(binder))
             else result
         )
 
@@ -388,7 +388,8 @@ def _known(py: Program) -> dict[cst.CSTNode, tuple[Any, int]]:
 
 
 @fact
-def _mutated(py: Program, module: Module) -> frozenset[str]:
+def mutated_names(py: Program, module: Module) -> frozenset[str]:
+    """The names whose list, dict or set the module changes in place."""
     return frozenset(found[0] for found in re.findall(rf"\b(\w+)(?={_MUTATION})", module.text))
 
 
