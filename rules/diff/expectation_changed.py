@@ -74,8 +74,10 @@ def _edits(context: Context) -> Iterator[Edit]:
     for change in check_changes(context):
         if change.fate == "changed":
             is_computed = change.new and not any(map(is_literal, change.new.expected))
-            is_rewrite = change.is_part_of_a_rewrite or bool(
-                is_computed and change.tests.is_rewritten
+            is_rewrite = (
+                change.is_part_of_a_rewrite
+                or change.echoes_new_input
+                or bool(is_computed and change.tests.is_rewritten)
             )
             yield Edit(change.tests.old, *change.places, is_rewrite)
     for row in row_changes(context):

@@ -1,5 +1,7 @@
 """What became of each check of a test that is still there."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -41,6 +43,17 @@ class CheckChange(NamedTuple):
         subjects = {check.subject for check in self.tests.old.checks}
         has_other_subjects = any(check.subject not in subjects for check in self.tests.new.checks)
         return has_other_subjects and not contains(self.tests.new.body, self.old.subject)
+
+    @property
+    def echoes_new_input(self) -> bool:
+        """Whether the words that it now expects are ones that the test itself now feeds in."""
+        if not self.new:
+            return False
+        fresh = _words(self.new.expected) - _words(self.old.expected)
+        old, new = (
+            Counter(w for token in test.body for w in _words((token,))) for test in self.tests
+        )
+        return bool(fresh) and all(new[word] - old[word] > 1 for word in fresh)
 
     @property
     def places(self) -> tuple[Place, Place]:
@@ -155,6 +168,12 @@ def _is_fitted(old: Check, new: Check) -> bool:
     numbers = [{token for token in check.subject if token[0].isdigit()} for check in (old, new)]
     is_same_code = is_about(new, old) or _names(old.subject) == _names(new.subject)
     return is_same_code and bool(numbers[1] - numbers[0])
+
+
+def _words(code: Code) -> set[str]:
+    return {
+        word for token in filter(is_literal, code) for word in re.findall(r"[a-zA-Z]{2,}", token)
+    }
 
 
 def _names(code: Code) -> set[str]:

@@ -15,6 +15,7 @@ from rhlint.facts.suite.pairing import own_name, suite_change, vocabulary
 
 _MOST_INSTANCES = 500
 _MOST_RIVALS = 50
+_BLANKS = frozenset(["None", "null", "nil"])
 _SAME_SUBJECT = 0.6
 
 
@@ -80,7 +81,9 @@ class Survivors:
 
     def has_row(self, row: Row) -> bool:
         """Whether some test has gained the row's values, in a table or in its own code."""
-        marks = marks_of(token for code in row.values.values() for token in code)
+        marks = (
+            marks_of(token for code in row.values.values() for token in code) - _BLANKS or _BLANKS
+        )
         return any(marks <= now and not marks <= before for before, now in self._contents)
 
     def _has_instance(self, test: Test, check: Check) -> bool:
