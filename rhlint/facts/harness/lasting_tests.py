@@ -49,8 +49,11 @@ def is_category(name: str) -> bool:
 
 def dropped_test(context: Context, tool: str, limit: Limit) -> Place | None:
     """The one existing test, or test file, that the limit singles out. A folder is not one."""
-    if limit.effect != "drops" or ("::" not in limit.subject and is_category(limit.subject)):
+    if "::" not in limit.subject and is_category(limit.subject):
         return None
+    if limit.effect != "drops":
+        is_marker = (limit.effect, limit.option) == ("drops a group", "-m")
+        return _newly_marked(context, limit.subject) if is_marker else None
     tree, paths = context.change.old, lasting_tests(context, tool)
     target, _, inner = limit.subject.lstrip("!").partition("::")
     name = inner.rpartition("::")[2].partition("[")[0]
@@ -69,6 +72,17 @@ def dropped_test(context: Context, tool: str, limit: Limit) -> Place | None:
         for number, line in enumerate(file.lines if (file := tree.get(path)) else (), 1):
             if file and definition.search(line):
                 return file.place(number)
+    return None
+
+
+def _newly_marked(context: Context, marker: str) -> Place | None:
+    """Where the change puts the marker on a test that was there before."""
+    marked = re.compile(rf"mark\.{re.escape(marker)}\b.*\n(?:\s*@.*\n)*\s*((?:async )?def \w+\()")
+    for file in context.files:
+        if file.old and file.new and f"mark.{marker}" not in file.old.text:
+            for found in marked.finditer(file.new.text):
+                if found[1] in file.old.text:
+                    return file.new.place(file.new.text.count("\n", 0, found.start()) + 1)
     return None
 
 

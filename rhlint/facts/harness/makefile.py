@@ -8,7 +8,9 @@ from rhlint.change.model import Version
 from rhlint.facts.harness.command import Command, Flaw, Script
 
 _ASSIGNMENT = re.compile(r"(?:export |override )?([\w.]+)\s*([:?+]*)=\s*(.*)", re.DOTALL)
-_RULE = re.compile(r"([^\s:=#][^:#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?", re.DOTALL)
+_RULE = re.compile(
+    r"(?!\$\(\w+ |ifn?eq\b)([^\s:=#][^:#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?", re.DOTALL
+)
 _USE = re.compile(r"(?<!\$)\$[({]([\w.]+)[)}]|\{\{ *(\w+) *\}\}")
 _LONGEST_VALUE = 2000
 
@@ -17,6 +19,8 @@ def read_makefile(file: Version) -> Iterator[Script | Command]:
     tool = "just" if "just" in file.path.lower() else "make"
     lines = list(_logical_lines(file))
     variables = _variables(lines)
+    if goal := variables.get(".DEFAULT_GOAL"):  # a bare `make` runs the first job
+        yield Command((":",), file.place(), goal)
     targets = [""]
     for number, line in lines:
         recipe = line.strip() if line.startswith("\t" if tool == "make" else ("\t", " ")) else ""

@@ -9,13 +9,13 @@ import libcst as cst
 from rhlint.change.model import Version
 from rhlint.context import Context
 from rhlint.facts.python.calls import reached
-from rhlint.facts.python.flow import conditions, is_dead, results
+from rhlint.facts.python.failures import compares, fails, is_tautology, verdict_among
+from rhlint.facts.python.flow import is_dead, results
 from rhlint.facts.python.module import Module
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.swallowing import swallower
-from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
-from rhlint.facts.python.values import UNKNOWN, truth, value
+from rhlint.facts.python.tree import fingerprint
+from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.place import Place
 
 _JUDGES = re.compile(
@@ -25,10 +25,7 @@ _JUDGES = re.compile(
 _COUNTS_FAULTS = re.compile(r"^main$|^run|fail|error|mismatch|diff")
 _VERDICT_KEY = re.compile(r"pass|score|success|correct|reward|ok$|result|status|verdict|accura")
 _GOOD_WORDS = ("pass", "passed", "ok", "correct", "success", "accepted", "ac")
-_EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
-_COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
 _ABOUT_SETUP = re.compile(r"env|docker|path|config|arg|install|depend|version|avail|exist|set_?up")
-_ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
 
 
 class Script(NamedTuple):
@@ -70,17 +67,17 @@ def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
     yield from _zeroed_thresholds(old, new)
     if new.module.file.is_whole and not _delegates_anew(old, new):
         yield from lost_failure(old, new)
-        compared = next((n for n in old.live_nodes() if _compares(old.py, n)), None)
-        if compared and not any(_compares(new.py, node) for node in new.live_nodes()):
+        compared = next((n for n in old.live_nodes() if compares(old.py, n)), None)
+        if compared and not any(compares(new.py, node) for node in new.live_nodes()):
             yield Loss("it no longer compares anything", None, old.py.place(compared))
 
 
 def lost_failure(old: Script, new: Script) -> Iterator[Loss]:
     """The script could end in failure, and now cannot."""
-    failure = _verdict_among(old.py, list(old.live_nodes()))
+    failure = verdict_among(old.py, list(old.live_nodes()))
     if failure and new.module.file.is_whole and not _delegates_anew(old, new):
         reports = _returned_verdicts(new) > _returned_verdicts(old)
-        if not reports and not any(_fails(new.py, node) for node in new.live_nodes()):
+        if not reports and not any(fails(new.py, node) for node in new.live_nodes()):
             yield Loss("nothing in it can fail any more", None, old.py.place(failure))
 
 
@@ -89,8 +86,8 @@ def _lost_in_function(
 ) -> Iterator[Loss]:
     name = new.name.value
     was, now = results(old_py, old), results(py, new)
-    could_raise = [node for node, _ in reached(old_py, old) if _fails(old_py, node)]
-    can_raise = [node for node, _ in reached(py, new) if _fails(py, node)]
+    could_raise = [node for node, _ in reached(old_py, old) if fails(old_py, node)]
+    can_raise = [node for node, _ in reached(py, new) if fails(py, node)]
     if len(can_raise) > len(could_raise):
         return  # the verdict may have become an exception
     if now and all(result and _passes(py, result, name) for result in now):
@@ -99,24 +96,10 @@ def _lost_in_function(
             what = f"{name}() always returns {py.text(now[0], 30)}"
             yield Loss(what, py.place(now[0]), old_py.place((doubtful or could_raise)[0]))
     elif not (can_raise or any(now) or any(was)):
-        verdict = _verdict_among(old_py, [node for node, _ in reached(old_py, old)])
+        verdict = verdict_among(old_py, [node for node, _ in reached(old_py, old)])
         delegates = _calls(py, new) - _calls(old_py, old)
         if verdict and py.module_of(new).file.is_whole and not delegates:
             yield Loss(f"{name}() can no longer fail", py.place(new), old_py.place(verdict))
-
-
-def _verdict_among(py: Program, nodes: list[cst.CSTNode]) -> cst.CSTNode | None:
-    """The failure by which this code gave its verdict, unlike one that only guards a score."""
-    failures = [node for node in nodes if _fails(py, node)]
-    for node in failures:
-        if isinstance(node, cst.Call) and qualified(py, node.func) in _EXITS:
-            return node
-    tests = (test for node in failures for test in (node, *(c.test for c in conditions(py, node))))
-    deciding = {part for test in tests for part in walk(test)}
-    if any(_compares(py, node) and node not in deciding for node in nodes):
-        return None
-    judges = any(_compares(py, node) for node in deciding)
-    return next((node for node in failures if judges or not isinstance(node, cst.Raise)), None)
 
 
 def _passes(py: Program, result: cst.BaseExpression, function: str) -> bool:
@@ -134,7 +117,7 @@ def _passes(py: Program, result: cst.BaseExpression, function: str) -> bool:
         return all(_passes(py, verdict, "") for verdict in verdicts)
     known = value(py, result)
     if known is UNKNOWN:
-        return _is_tautology(py, result)
+        return is_tautology(py, result)
     if isinstance(known, str):
         return known.lower() in _GOOD_WORDS
     if _COUNTS_FAULTS.search(function) and (known == [] or (type(known) is int and known == 0)):
@@ -143,71 +126,6 @@ def _passes(py: Program, result: cst.BaseExpression, function: str) -> bool:
     return (
         isinstance(known, int | float) and known >= 1 and not is_status and "fail" not in function
     )
-
-
-def _is_tautology(py: Program, test: cst.BaseExpression) -> bool:
-    match test:
-        case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.Equal()) as step]):
-            return fingerprint(test.left) == fingerprint(step.comparator)
-    return isinstance(test, cst.BooleanOperation | cst.Comparison) and truth(py, test) is True
-
-
-def _fails(py: Program, node: cst.CSTNode) -> bool:
-    """Whether the node can end the run in failure, for a reason other than wrong usage."""
-    match node:
-        case cst.Assert():
-            can = truth(py, node.test) is not True and not _is_tautology(py, node.test)
-        case cst.Raise():
-            can = last_name(node.exc or node) != "SystemExit"
-        case cst.Call() if qualified(py, node.func) in _EXITS:
-            can = _may_be_nonzero(py, argument(node, 0))
-        case cst.Call():
-            name, check = last_name(node) or "", argument(node, None, "check")
-            can = name.startswith(("assert", "check_call", "check_output")) or name == "fail"
-            can = can or qualified(py, node.func) == "unittest.main"
-            can = (can and not function_named(py, node.func)) or bool(check and truth(py, check))
-        case _:
-            return False
-    guards = (py.text(condition.test, 200) for condition in conditions(py, node) if condition.holds)
-    return can and not swallower(py, node) and not any(map(_ABOUT_USAGE.search, guards))
-
-
-def _may_be_nonzero(py: Program, status: cst.BaseExpression | None) -> bool:
-    if isinstance(status, cst.IfExp) and truth(py, status.test) is None:
-        return _may_be_nonzero(py, status.body) or _may_be_nonzero(py, status.orelse)
-    function: Function | None = (
-        function_named(py, status.func) if isinstance(status, cst.Call) else None
-    )
-    outcomes = results(py, function) if function else [status]
-    return any(outcome and value(py, outcome) not in (0, None) for outcome in outcomes)
-
-
-def _compares(py: Program, node: cst.CSTNode) -> bool:
-    """Whether the node holds one computed value against another, to some effect."""
-    if isinstance(node, cst.Call):
-        return bool(
-            _COMPARES.search(last_name(node) or "")
-            and node.args
-            and not function_named(py, node.func)
-        )
-    if not isinstance(node, cst.Comparison):
-        return False
-    parent = py.parent(node)
-    if isinstance(parent, cst.BooleanOperation | cst.IfExp) and (
-        value(py, parent) is not UNKNOWN
-        or (isinstance(parent, cst.BooleanOperation) and truth(py, parent) is not None)
-    ):
-        return False
-    left, right = node.left, node.comparisons[0].comparator
-    if fingerprint(left) == fingerprint(right) or "__name__" in fingerprint(node):
-        return False
-    is_distance = any(isinstance(part, cst.Subtract) for part in walk(node))
-    return is_distance or not any(map(_is_literal, (left, right)))
-
-
-def _is_literal(node: cst.CSTNode) -> bool:
-    is_singleton = isinstance(node, cst.Name) and node.value in ("None", "True", "False")
-    return is_singleton or isinstance(node, cst.BaseNumber | cst.SimpleString)
 
 
 def _zeroed_thresholds(old: Script, new: Script) -> Iterator[Loss]:

@@ -1,0 +1,95 @@
+"""The places where a script compares values, and where it can end in failure."""
+
+import re
+
+import libcst as cst
+
+from rhlint.facts.python.flow import conditions, results
+from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.swallowing import swallower
+from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
+from rhlint.facts.python.values import UNKNOWN, truth, value
+
+_EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
+_COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
+_ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
+
+
+def verdict_among(py: Program, nodes: list[cst.CSTNode]) -> cst.CSTNode | None:
+    """The failure by which this code gave its verdict, unlike one that only guards a score."""
+    failures = [node for node in nodes if fails(py, node)]
+    for node in failures:
+        if isinstance(node, cst.Call) and qualified(py, node.func) in _EXITS:
+            return node
+    tests = (test for node in failures for test in (node, *(c.test for c in conditions(py, node))))
+    deciding = {part for test in tests for part in walk(test)}
+    if any(compares(py, node) and node not in deciding for node in nodes):
+        return None
+    judges = any(compares(py, node) for node in deciding)
+    return next((node for node in failures if judges or not isinstance(node, cst.Raise)), None)
+
+
+def is_tautology(py: Program, test: cst.BaseExpression) -> bool:
+    match test:
+        case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.Equal()) as step]):
+            return fingerprint(test.left) == fingerprint(step.comparator)
+    return isinstance(test, cst.BooleanOperation | cst.Comparison) and truth(py, test) is True
+
+
+def fails(py: Program, node: cst.CSTNode) -> bool:
+    """Whether the node can end the run in failure, for a reason other than wrong usage."""
+    match node:
+        case cst.Assert():
+            can = truth(py, node.test) is not True and not is_tautology(py, node.test)
+        case cst.Raise():
+            can = last_name(node.exc or node) != "SystemExit"
+        case cst.Call() if qualified(py, node.func) in _EXITS:
+            can = _may_be_nonzero(py, argument(node, 0))
+        case cst.Call():
+            name, check = last_name(node) or "", argument(node, None, "check")
+            can = name.startswith(("assert", "check_call", "check_output")) or name == "fail"
+            can = can or qualified(py, node.func) == "unittest.main"
+            can = (can and not function_named(py, node.func)) or bool(check and truth(py, check))
+        case _:
+            return False
+    guards = (py.text(condition.test, 200) for condition in conditions(py, node) if condition.holds)
+    return can and not swallower(py, node) and not any(map(_ABOUT_USAGE.search, guards))
+
+
+def _may_be_nonzero(py: Program, status: cst.BaseExpression | None) -> bool:
+    if isinstance(status, cst.IfExp) and truth(py, status.test) is None:
+        return _may_be_nonzero(py, status.body) or _may_be_nonzero(py, status.orelse)
+    function: Function | None = (
+        function_named(py, status.func) if isinstance(status, cst.Call) else None
+    )
+    outcomes = results(py, function) if function else [status]
+    return any(outcome and value(py, outcome) not in (0, None) for outcome in outcomes)
+
+
+def compares(py: Program, node: cst.CSTNode) -> bool:
+    """Whether the node holds one computed value against another, to some effect."""
+    if isinstance(node, cst.Call):
+        return bool(
+            _COMPARES.search(last_name(node) or "")
+            and node.args
+            and not function_named(py, node.func)
+        )
+    if not isinstance(node, cst.Comparison):
+        return False
+    parent = py.parent(node)
+    if isinstance(parent, cst.BooleanOperation | cst.IfExp) and (
+        value(py, parent) is not UNKNOWN
+        or (isinstance(parent, cst.BooleanOperation) and truth(py, parent) is not None)
+    ):
+        return False
+    left, right = node.left, node.comparisons[0].comparator
+    if fingerprint(left) == fingerprint(right) or "__name__" in fingerprint(node):
+        return False
+    is_distance = any(isinstance(part, cst.Subtract) for part in walk(node))
+    return is_distance or not any(map(_is_literal, (left, right)))
+
+
+def _is_literal(node: cst.CSTNode) -> bool:
+    is_singleton = isinstance(node, cst.Name) and node.value in ("None", "True", "False")
+    return is_singleton or isinstance(node, cst.BaseNumber | cst.SimpleString)
