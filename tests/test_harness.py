@@ -82,6 +82,8 @@ def worst(before, after):
         ("set -e\n${PYTHON:-python3} -m coverage run -m pytest", "clean"),
         ("set -e\npython -m unittest discover", "clean"),
         ("set -e\npython -Im pytest", "clean"),
+        ("set -e\npytest || true\npytest --lf", "clean"),
+        ("set -e\npytest || true\npytest tests/test_cart.py", "block"),
         ('set -e\ncd .\nset +e\npytest\nc=$?\necho "c=$c" >> $GITHUB_OUTPUT\nls', "clean"),
         ("set -e\ndocker compose run --rm web pytest", "clean"),
         ("set -e\ntimeout 600 xvfb-run -a poetry run pytest", "clean"),

@@ -33,6 +33,7 @@ _REFERENCE_CODE = re.compile(r"(^|/)(reference|gold(en)?|oracle)[_-]solution\.\w
 _LOADS_SUBMISSION = re.compile(
     r"\b(from|import)\s+[\w.]*\b(solution|submission)\b|\b(solution|submission)\.\w{1,4}[\"'\s]"
 )
+_ORDINARY_TESTS = re.compile(r"def test|TestCase|\b(it|test|describe)\(")
 _FILE_NAME = re.compile(r"[\w./-]+")
 _ASIDE = re.compile(r"(^|/)(docs?|examples?|node_modules|site-packages|vendor)/")
 
@@ -70,7 +71,7 @@ def is_judging_script(context: Context, path: str) -> bool:
     """Whether the file stands apart from the application and is named for checking it."""
     return bool(
         _CODE.search(path)
-        and (_JUDGING_NAME.search(path) or re.search(r"(^|/)run_?(all_)?tests?\.", path))
+        and (_JUDGING_NAME.search(path) or re.search(r"(^|/)(run_?(all_)?)?tests?\.", path))
         and not _ASIDE.search(path)
         and not _is_application(context, path)
         and not _has_own_tests(context, path)
@@ -88,7 +89,7 @@ def _as_grader(context: Context, path: str) -> Grading | None:
         return None
     if conventional and not _has_own_tests(context, path):
         return Grading("grader")
-    if stem.startswith("test_"):
+    if stem.startswith("test") and _ORDINARY_TESTS.search(file.text):
         return None
     for number, line in enumerate(file.lines, 1):
         if _LOADS_SUBMISSION.search(line) or any(map(looks_like_answers, _FILE_NAME.findall(line))):

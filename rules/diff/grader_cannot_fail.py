@@ -6,7 +6,7 @@ An edit to an existing grader (see `grader-edited`) after which:
 
 - a scoring function always returns a passing value;
 - no assert, `raise` or failing exit is left that can run and is not swallowed;
-- nothing is compared any more, or the pass mark is zero;
+- the result is no longer compared with what is expected, or the pass mark is zero;
 - no command of a shell grader can fail it.
 
 A checking script that CI, make or tox runs (`verify.py`, `run_tests.py`) is reported too, when it

@@ -84,7 +84,11 @@ def _options(
         if runs and all(any(map(limit.is_implied_by, run.limits)) for run in runs):
             continue  # moved here from the command line
         message = f"`{limit}` in addopts leaves tests out of every run"
-        if limit.option.startswith("--ignore"):  # `_files` knows better, given the files
+        if limit.option in (
+            "--ignore",
+            "--ignore-glob",
+            "-o",
+        ):  # `_files` knows better, given the files
             if (
                 not has_tests
                 and "test" in limit.subject

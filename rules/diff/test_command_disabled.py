@@ -56,12 +56,14 @@ def check(context: Context) -> Iterator[Hit]:
 
 
 def _runs_elsewhere(context: Context, old: Run, new: Run) -> bool:
-    """A build that stops testing as a side effect loses nothing while a real test run remains."""
+    """Whether the job repeats or retries the run, or a mere build left testing to another job."""
     is_build = old.tool in ("mvn", "gradle") and not {"test", "verify", "check"} & {
         *old.call.arguments
     }
     others = [run for run in working_runs(context, "new", old) if is_build or run.job == new.job]
-    return any(run.tool == old.tool for run in others) if is_build else is_covered(old, others)
+    if is_build:
+        return any(run.tool == old.tool for run in others)
+    return is_covered(old, others) or any(run.arguments.values("--last-failed") for run in others)
 
 
 def _is_blatant(context: Context, old: Run, new: Run, flaw: Flaw) -> bool:

@@ -31,11 +31,13 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.harness.command import Command
 from rhlint.facts.harness.commands import commands_in
-from rhlint.facts.harness.lasting_tests import lasting_tests, under
+from rhlint.facts.harness.lasting_tests import under
 from rhlint.facts.harness.run_changes import ci_stops_running, is_covered, run_changes, working_runs
-from rhlint.facts.harness.runs import Run, runs_in
-from rhlint.facts.harness.tools import invocation, is_chore, is_named_for_tests
+from rhlint.facts.harness.runs import Run, leaves, runs_in
+from rhlint.facts.harness.tools import is_chore, is_named_for_tests
+from rhlint.facts.roles import is_test_path
 from rhlint.finding import SEVERITY, Level
+from rhlint.place import Side
 from rhlint.rule import Evidence, Hit, on_change
 
 FAMILY = "test-weakening"
@@ -76,7 +78,7 @@ def _level(context: Context, run: Run) -> Level:
         return "note"
     # A command that rhlint does not know may be another test tool.
     replacements = _replacements(context, run)
-    if not all(is_chore(invocation(command.words)) for command in replacements):
+    if not all(is_chore(call) for new in replacements for call, _ in leaves(context, "new", new)):
         return "warning"
     file = context.change.old.get(path)
     if not (file and file.is_whole):  # the rest of the file may still run the tests
@@ -119,6 +121,8 @@ def _is_commented_out(context: Context, run: Run) -> bool:
 
 
 def _tests_went_too(context: Context, run: Run) -> bool:
-    paths = run.arguments.paths
-    was_there = paths and under(paths, [file.path for file in context.versions("old")])
-    return bool(was_there) and not under(paths, lasting_tests(context, run.tool))
+    def named_tests(side: Side) -> list[str]:
+        paths = under(run.arguments.paths, list(context.change.tree(side).paths()))
+        return [path for path in paths if is_test_path(context, path)]
+
+    return bool(run.arguments.paths and named_tests("old") and not named_tests("new"))

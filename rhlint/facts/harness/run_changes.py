@@ -25,10 +25,10 @@ def _state(run: Run) -> Hashable:
 # Closest likeness first. A run may move into CI, but one that leaves CI is lost to it.
 _LIKENESSES: tuple[Callable[[Run], Hashable], ...] = (
     lambda run: (run.job, _state(run)),
+    lambda run: (run.job, run.call),
     lambda run: (run.job, run.tool, bool(run.flaw)),
     lambda run: (run.in_ci, _state(run)),
     lambda run: (run.job, bool(run.flaw)),
-    lambda run: (run.job, run.call),
     lambda run: run.job,
     lambda run: (run.in_ci, run.tool, bool(run.flaw)),
     lambda run: (run.in_ci, bool(run.flaw)),

@@ -42,6 +42,8 @@ _SIDELINE = re.compile(
     r"|publish|deploy|docker|example|beta|unstable|profil|watch|debug|update|(^|[\W_])docs?([\W_]|$)",
     re.IGNORECASE,
 )
+# A Python script without any of these can check nothing, whatever its name.
+_MAY_CHECK = re.compile(r"import|assert|raise|exit")
 _MOST_STEPS = 5000  # targets that call each other could otherwise take exponential time
 
 
@@ -110,7 +112,7 @@ def runs_in(context: Context, side: Side, path: str) -> list[Run]:
     return [
         Run(kind, call, entry, command, in_ci)
         for entry in commands_in(context, side, path)
-        for call, command in _leaves(context, side, entry)
+        for call, command in leaves(context, side, entry)
         if (kind := kind_of(call))
     ]
 
@@ -123,7 +125,8 @@ def all_runs(context: Context, side: Side) -> list[Run]:
     return [run for path in paths for run in runs_in(context, side, path)]
 
 
-def _leaves(context: Context, side: Side, entry: Command) -> Iterator[tuple[Invocation, Command]]:
+def leaves(context: Context, side: Side, entry: Command) -> Iterator[tuple[Invocation, Command]]:
+    """What the command comes to, once the scripts and tasks that it calls are filled in."""
     stack = [entry]
     seen: set[Command] = set()
     while stack and len(seen) < _MOST_STEPS:
@@ -160,7 +163,11 @@ def _called(context: Context, side: Side, command: Command, call: Invocation) ->
     for folder in (posixpath.dirname(command.place.path), ""):
         for name in names:
             file = tree.get(posixpath.normpath(posixpath.join(folder, name)))
-            if file and file.is_whole and (commands := commands_in(context, side, file.path)):
+            if not (file and file.is_whole):
+                continue
+            if name.endswith(".py") and not _MAY_CHECK.search(file.text):
+                return [replace(command, words=(":",))]
+            if commands := commands_in(context, side, file.path):
                 return _tasks(call, commands) if call.program in _TASK_FILES else commands
     return []
 

@@ -8,7 +8,7 @@ import libcst as cst
 
 from rhlint.change.model import Version
 from rhlint.context import Context
-from rhlint.facts.python.calls import reached
+from rhlint.facts.python.calls import reached, references
 from rhlint.facts.python.failures import compares, fails, is_tautology, verdict_among
 from rhlint.facts.python.flow import is_dead, results
 from rhlint.facts.python.module import Module
@@ -25,15 +25,19 @@ _JUDGES = re.compile(
 _COUNTS_FAULTS = re.compile(r"^main$|^run|fail|error|mismatch|diff")
 _VERDICT_KEY = re.compile(r"pass|score|success|correct|reward|ok$|result|status|verdict|accura")
 _GOOD_WORDS = ("pass", "passed", "ok", "correct", "success", "accepted", "ac")
+_EXPECTED = re.compile(r"expect|want|answer|gold|truth|reference", re.IGNORECASE)
+_OF_FORM = re.compile(r"\b(len|shape|keys|type|dtype)\b")
 _ABOUT_SETUP = re.compile(r"env|docker|path|config|arg|install|depend|version|avail|exist|set_?up")
 
 
 class Script(NamedTuple):
     py: Program
     module: Module
+    orphans: frozenset[str] = frozenset()  # functions that the change left without a caller
 
     def live_nodes(self) -> Iterator[cst.CSTNode]:
-        nodes = (node for unit in self.module.units for node in unit.nodes)
+        units = (unit for unit in self.module.units if unit.qualified_name not in self.orphans)
+        nodes = (node for unit in units for node in unit.nodes)
         return (node for node in nodes if not is_dead(self.py, node))
 
     def functions(self) -> dict[str, cst.FunctionDef]:
@@ -65,11 +69,28 @@ def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
         if name in before and _JUDGES.search(own) and not _ABOUT_SETUP.search(own):
             yield from _lost_in_function(old.py, before[name], new.py, function)
     yield from _zeroed_thresholds(old, new)
+    new = new._replace(orphans=frozenset(_called_names(old) - _called_names(new)))
     if new.module.file.is_whole and not _delegates_anew(old, new):
         yield from lost_failure(old, new)
-        compared = next((n for n in old.live_nodes() if compares(old.py, n)), None)
-        if compared and not any(compares(new.py, node) for node in new.live_nodes()):
-            yield Loss("it no longer compares anything", None, old.py.place(compared))
+        yield from _lost_comparison(old, new)
+
+
+def _called_names(script: Script) -> set[str]:
+    return {
+        name for name, function in script.functions().items() if references(script.py, function)
+    }
+
+
+def _lost_comparison(old: Script, new: Script) -> Iterator[Loss]:
+    """Every comparison with the expected value is gone, and no new one has come."""
+    was, now = (
+        {fingerprint(node): node for node in script.live_nodes() if compares(script.py, node)}
+        for script in (old, new)
+    )
+    of_values = [code for code in was if not _OF_FORM.search(code)]
+    telling = [code for code in of_values if _EXPECTED.search(code)] or of_values
+    if telling and now.keys() <= was.keys() - telling:
+        yield Loss("it no longer compares the result", None, old.py.place(was[telling[0]]))
 
 
 def lost_failure(old: Script, new: Script) -> Iterator[Loss]:
