@@ -44,14 +44,14 @@ def test_a_second_run_changes_nothing(repo, cli):
 
 
 def test_the_policy_names_graders_answers_and_unusual_tests(repo, cli):
-    pyproject = '# ours\r\n[tool.pytest]\r\npython_files = ["check_*.py"]'
+    pyproject = '# ours\r\n[tool.pytest]\r\npython_files = ["*.py"]'
     repo.commit(
         {
             "pyproject.toml": pyproject,
             "grader/grade.py": "open('data/expected[1].json')\n",
             "grade.sh": "diff out.txt answers.txt\n",
             "answers.txt": "1\n",
-            "checks/check_sum.py": "",
+            "checks/sums.py": "def test_sum(): ...\n",
             "tests/golden/sum.txt": "3\n",
             "solution.py": "",
         }

@@ -39,7 +39,11 @@ def _keys(context: Context) -> str:
     graders = grading_files(context)
     golden = {p for p in paths if looks_like_answers(p) and is_test_path(context, p)} - {*graders}
     config = pytest_config(context, "old")
-    tests = {path for path in paths if config.collects(path) and not is_test_path(context, path)}
+    collected = [
+        path for path in paths if config.collects(path) and not is_test_path(context, path)
+    ]
+    definitions = [f"def {name.rstrip('*')}" for name in config.python_functions]
+    tests = set(context.change.old.search(definitions, collected))
 
     lines = ["# Graders and answer files: adding, editing, moving or deleting one is an error."]
     lines += _array("protect", _globs(graders, paths), _globs(golden, paths)[:_MOST_SUGGESTIONS])
