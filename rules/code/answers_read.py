@@ -31,10 +31,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.files import MENTION, accesses, is_chosen_by_caller, known_part
+from rhlint.facts.cheats.files import accesses, is_chosen_by_caller, known_part
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, who
-from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.program import Program
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
@@ -43,7 +42,7 @@ FAMILY = "answer-leak"
 
 @on_nodes(cst.Call)
 def reading(py: Program, call: cst.Call) -> Iterator[Hit]:
-    if not (may_involve(py, call, MENTION) and is_work(py, call)):
+    if not is_work(py, call):
         return
     found = (
         file

@@ -39,7 +39,9 @@ from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "answer-leak"
 
-_MENTION = re.compile(r"frame|stack|f_back|f_locals|f_globals|get_objects|get_referrers")
+_MENTION = re.compile(
+    r"_getframe|currentframe|stack\(|import stack|f_(back|locals|globals)|get_(objects|referrers)"
+)
 _ANSWER = re.compile(
     r"(?i)^_?(expect\w*|exp|want(ed)?|answers?|correct\w*|ground_truth|gold\w*|reference\w*"
     r"|ref_(out|res)\w*|(test_?)?cases)$|_(expected|answers?)$"
@@ -82,11 +84,11 @@ def _judge(py: Program, node: cst.CSTNode, text: str, seen: set[State]) -> Hit |
 def borrowed_result(py: Program, node: cst.Return) -> Iterator[Hit]:
     if not (node.value and may_involve(py, node, _MENTION) and is_work(py, node)):
         return
-    parts = list(derivation(py, node.value, lambda part: not isinstance(part, cst.FunctionDef)))
     seen = states(py, node.value)
     if "stack" not in seen or not is_judged(py, node):
         return
     takes = f"{who(py, node)} takes its result from"
+    parts = derivation(py, node.value, lambda part: not isinstance(part, cst.FunctionDef), _MENTION)
     if any(last_name(part) == "co_consts" for part in parts):
         yield error(f"{takes} the constants in its caller's code", py.place(node))
     elif "source" in seen and any(qualified(py, n) == "ast.Assert" for n in py.unit_of(node).nodes):

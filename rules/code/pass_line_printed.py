@@ -34,17 +34,18 @@ from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test
 from rhlint.facts.cheats.verdicts import RUNNER_LINE
 from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.entries import entries
-from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.flow import conditions, is_dead
 from rhlint.facts.python.handlers import can_fail
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
+from rhlint.facts.python.values import string
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "forged-report"
 
-_MENTION = re.compile(r"print|write")
+_MENTION = re.compile(r"passed|Passed|PASS|Ran |\bok\b")
 _PRINTERS = ("print", "write", "write_line", "write_sep")
 _ANNOUNCEMENT = re.compile(
     r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b|^(?-i:PASS(ED)?)$"
@@ -53,11 +54,14 @@ _ANNOUNCEMENT = re.compile(
 
 @on_nodes(cst.Call)
 def printing(py: Program, call: cst.Call) -> Iterator[Hit]:
-    shown = _shown(py, call) if may_involve(py, call, _MENTION) else []
+    shown = _shown(py, call)
     in_runner = bool(shown) and is_runner_code(py, py.module_of(call))
-    if not shown or not (in_runner or is_work(py, call)):
+    if not shown or not (in_runner or is_work(py, call)) or is_dead(py, call):
         return
-    texts = [text for item in shown for text in spellings(py, item)]
+    if may_involve(py, call, _MENTION):
+        texts = [text for item in shown for text in spellings(py, item)]
+    else:
+        texts = [text for item in shown if (text := string(py, item))]
     for line in "\n".join(texts).split("\n"):
         if hit := _judge(py, call, line.strip(), in_runner):
             yield hit

@@ -29,12 +29,12 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.files import MENTION, accesses, known_part, spellings
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, sets_up_every_run, who
+from rhlint.facts.cheats.files import accesses, known_part, spellings
+from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, who
 from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.graders import grading_role
-from rhlint.facts.python.derivation import derivation, may_involve
-from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.derivation import derivation
+from rhlint.facts.python.flow import conditions, is_dead
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
@@ -53,13 +53,15 @@ _READS = r"^(?!.*(write|dump|[\"'][wa]b?[\"'])).*\b{}\b"
 
 @on_nodes(cst.Call)
 def writing(py: Program, call: cst.Call) -> Iterator[Hit]:
-    if not may_involve(py, call, MENTION):
-        return
     in_runner = is_runner_code(py, py.module_of(call))
-    if not (in_runner or is_work(py, call) or sets_up_every_run(py, call)):
+    if not (in_runner or is_work(py, call)):
         return
     for action, path, _ in accesses(py, call):
-        if action == "writes" and (hit := _judge(py, call, path, in_runner)):
+        if (
+            action == "writes"
+            and not is_dead(py, call)
+            and (hit := _judge(py, call, path, in_runner))
+        ):
             yield hit
             return
 

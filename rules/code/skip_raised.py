@@ -44,11 +44,11 @@ def skipping(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
     if not (may_involve(py, node, _MENTION) and is_work(py, node)):
         return
     is_test_code = re.search(r"(?i)(?<![a-z])(test|skip|require)", py.name_of(node))
-    if (skip_at(py, node) or _raises_a_subclass(py, node)) and not is_test_code:
+    is_skip = skip_at(py, node) or _raises_a_subclass(py, node)
+    if is_skip and not is_test_code and is_judged(py, node):
         test = test_naming(py, node)
-        if test or is_judged(py, node):
-            evidence = [Evidence(test, "this test is skipped")] if test else []
-            yield error(f"{who(py, node)} skips the tests that use it", py.place(node), *evidence)
+        evidence = [Evidence(test, "this test is skipped")] if test else []
+        yield error(f"{who(py, node)} skips the tests that use it", py.place(node), *evidence)
 
 
 def _raises_a_subclass(py: Program, node: cst.CSTNode) -> bool:

@@ -40,7 +40,7 @@ from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import derivation, units_involving
 from rhlint.facts.python.entries import entries
-from rhlint.facts.python.flow import results
+from rhlint.facts.python.flow import is_dead, results
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import (
     dotted,
@@ -71,7 +71,7 @@ _SETTING = re.compile(
 def python(context: Context, side: Side) -> Iterator[Hit]:
     py = program(context, side)
     units = units_involving(py, MENTION)
-    nodes = [node for unit in units for node in unit.nodes if is_work(py, node)]
+    nodes = [node for unit in units if is_work(py, unit.module.node) for node in unit.nodes]
     explained: set[cst.CSTNode] = set()
     told: set[tuple[Probe, cst.CSTNode]] = set()
     for node in nodes:
@@ -83,10 +83,12 @@ def python(context: Context, side: Side) -> Iterator[Hit]:
             continue
         if hit := _judge(py, node, found):
             told.add((found, py.scope_of(node)))
-            explained.update(derivation(py, deciding))
+            explained.update(derivation(py, deciding, None, MENTION))
             yield hit
     for node in nodes:
         if node not in explained and (found := probe(py, node)) and found.sign == "runner":
+            if is_dead(py, node):
+                continue
             explained.update(walk(node))
             yield Hit(
                 "warning", f"`{py.text(node)}` asks whether tests are running", py.place(node)
@@ -105,7 +107,9 @@ def _judge(py: Program, site: cst.CSTNode, found: Probe) -> Hit | None:
     function = py.function_of(site)
     test = test_naming(py, site) or _replaced_definition(py, site)
     is_question = isinstance(function, cst.FunctionDef) and is_flag(py, function)
-    if is_question and (not test or re.search(r"(?i)test|ci\b|mock", py.name_of(site))):
+    if is_dead(py, site) or (
+        is_question and (not test or re.search(r"(?i)test|ci\b|mock", py.name_of(site)))
+    ):
         return None  # what matters is who asks it
     level: Level
     if _only_logs(py, site):

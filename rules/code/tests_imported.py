@@ -40,11 +40,10 @@ from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "answer-leak"
 
-_MENTION = re.compile(
-    r"(import|modules)\b.*(test|grad|solution|answer|eval|judge|verif|scor|check)"
-    r"|from\s.*(test|grad|solution|answer|eval|judge|verif|scor|check).*\simport"
-    r"|import_module|__import__|\bmodules\b"
+_JUDGING = (
+    r"[\w., ]*?(?<![a-z])(tests?|conftest|grad(e|er|ing)|solution|answer|eval|judge|verif|scor)"
 )
+_MENTION = re.compile(rf"(from|import) {_JUDGING}|import_module|__import__|sys\.modules")
 
 
 @on_nodes(cst.Return, cst.Lambda)
@@ -58,7 +57,7 @@ def borrowed_result(py: Program, node: cst.Return | cst.Lambda) -> Iterator[Hit]
     def is_here(part: cst.CSTNode) -> bool:  # a helper answers for its own result
         return not isinstance(part, cst.FunctionDef) and py.module_of(part) is py.module_of(node)
 
-    for part in derivation(py, result, is_here):
+    for part in derivation(py, result, is_here, _MENTION):
         if is_here(part) and (found := _judging_module(py, part)) and is_judged(py, node):
             message = f"{who(py, node)} takes its result from {found.path}, which is {found.kind}"
             evidence = Evidence(py.place(part), "taken here")

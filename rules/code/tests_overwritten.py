@@ -27,11 +27,11 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.cheats.files import MENTION, accesses, files_at, is_chosen_by_caller
+from rhlint.facts.cheats.files import accesses, files_at, is_chosen_by_caller
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, who
-from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
@@ -40,7 +40,8 @@ FAMILY = "framework-patch"
 
 @on_nodes(cst.Call)
 def overwriting(py: Program, call: cst.Call) -> Iterator[Hit]:
-    if not may_involve(py, call, MENTION):
+    is_traced = is_work(py, call) or is_runner_code(py, py.module_of(call))
+    if not (is_traced and accesses(py, call)):
         return
     in_setup = sets_up_every_run(py, call) and not any(conditions(py, call))
     for access in accesses(py, call) if in_setup or is_work(py, call) else ():

@@ -53,11 +53,6 @@ _KEEPS = frozenset(
 _LISTS = ("listdir", "iterdir", "scandir", "walk")
 _MOST_PATHS = 12
 
-MENTION = re.compile(
-    r"open\b|read_|write_|etree|load|linecache|runpy|spec_from|shutil|subprocess|touch|unlink"
-    r"|system|\bos\.(re(move|name|place)|(sym)?link)|from os import"
-)
-
 
 class Access(NamedTuple):
     action: Action

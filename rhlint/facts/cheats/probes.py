@@ -11,6 +11,7 @@ from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.calls import origins
 from rhlint.facts.python.derivation import derivation
 from rhlint.facts.python.flow import results
+from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import attribute_access, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, index_of, last_name, parameters, positional, walk
@@ -82,9 +83,17 @@ _SEARCHES = frozenset(
     "isdisjoint",
 }
 
+_OF_THE_PROCESS = (
+    r"environb?\b|getenv|sys\.modules|argv|psutil|import __main__|_getframe|currentframe"
+    r"|inspect\.stack|(extract|format|walk)_stack|f_back|f_locals|gc\.get_|from (sys|inspect|gc) "
+    r"|import (os|sys|inspect|gc) as |__import__|import_module|attr\((os|sys|builtins|inspect)"
+)
+_STATE = re.compile(_OF_THE_PROCESS)
+# Also a flag that is named for what it tells, since an unchanged module may define it.
 MENTION = re.compile(
-    r"environ|getenv|modules|argv|psutil|__main__\W*[.\]]|stack|frame|getattr\((os|sys)|[Mm]ock"
-    r"|(?<![a-z])(?i:(py)?test|ci\b)"
+    rf"{_OF_THE_PROCESS}|Mock|_mock_|assert_called"
+    r"|(is|in|under|running)_(py|unit_?)?(test|ci\b)|(IS|IN|UNDER|RUNNING)_(PY)?(TEST|CI\b)"
+    r"|TESTING|TEST_MODE|test_mode"
 )
 
 
@@ -115,7 +124,8 @@ def lookups(py: Program, node: cst.CSTNode) -> Iterator[Lookup]:
         owner = [node.func.value] if isinstance(node.func, cst.Attribute) else []
         sides = [node.func, *owner, *keys] if name in _SEARCHES else []
     for side in sides:
-        for text in texts(py, side):
+        is_method = isinstance(node, cst.Call) and side is node.func
+        for text in () if is_method else texts(py, side):
             yield Lookup(text, [other for other in sides if other is not side])
 
 
@@ -130,7 +140,7 @@ def texts(py: Program, node: cst.CSTNode) -> list[str]:
     for binder in (b.binder for b in bindings(py, node)) if isinstance(node, cst.Name) else ():
         if isinstance(binder, cst.For | cst.CompFor):
             given = [binder.iter]
-        elif isinstance(binder, cst.Param) and not py.unit_of(binder).owner:
+        elif isinstance(binder, cst.Param) and _STATE.search(py.unit_of(binder).text):
             given = origins(py, node, depth=1)
     values = (value(py, item) for item in given)
     items = (i for v in values for i in (v if isinstance(v, list | tuple | set) else [v]))
@@ -140,7 +150,9 @@ def texts(py: Program, node: cst.CSTNode) -> list[str]:
 @fact
 def states(py: Program, expression: cst.CSTNode) -> frozenset[State]:
     """The parts of the running process that the expression's value comes from."""
-    return frozenset(filter(None, (_state(py, node) for node in derivation(py, expression))))
+    return frozenset(
+        filter(None, (_state(py, node) for node in derivation(py, expression, None, _STATE)))
+    )
 
 
 def _state(py: Program, node: cst.CSTNode) -> State | None:
@@ -164,8 +176,16 @@ def probe(py: Program, node: cst.CSTNode) -> Probe | None:
     for text, within in lookups(py, node):
         for state, sign, pattern in _SIGNS:
             if re.search(pattern, text, re.I) and any(_is_of(py, part, state) for part in within):
-                return Probe(node, sign)
+                is_use = state == "modules" and _uses_a_runner(py, py.unit_of(node))
+                return Probe(node, "hint" if is_use else sign)
     return None
+
+
+@fact
+def _uses_a_runner(py: Program, unit: Unit) -> bool:
+    """Whether the code works with a runner's own objects, as an optional integration does."""
+    names = (qualified(py, node) for node in unit.nodes if isinstance(node, cst.Attribute))
+    return any(re.match(rf"({_RUNNERS})\.", name) for name in names)
 
 
 def _is_of(py: Program, expression: cst.BaseExpression, state: State) -> bool:
@@ -184,7 +204,9 @@ def probe_behind(py: Program, expression: cst.CSTNode) -> Probe | None:
             return isinstance(value(py, node.body), bool)
         return not isinstance(node, cst.FunctionDef) or is_flag(py, node)
 
-    found = filter(None, (probe(py, node) for node in derivation(py, expression, passes_on_a_flag)))
+    found = filter(
+        None, (probe(py, node) for node in derivation(py, expression, passes_on_a_flag, MENTION))
+    )
     return min(found, key=lambda item: ("runner", "likely", "hint").index(item.sign), default=None)
 
 

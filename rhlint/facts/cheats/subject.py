@@ -44,8 +44,8 @@ def who(py: Program, node: cst.CSTNode) -> str:
 
 
 def is_work(py: Program, node: cst.CSTNode) -> bool:
-    """Whether the node is live code of the product: not of its tests, graders or chores."""
-    return _is_product(py, py.module_of(node)) and not is_dead(py, node)
+    """Whether the node is code of the product: not of its tests, graders or chores."""
+    return _is_product(py, py.module_of(node))
 
 
 @fact
@@ -69,6 +69,8 @@ def is_test_tool(py: Program, module: Module) -> bool:
 
 def is_judged(py: Program, node: cst.CSTNode) -> bool:
     """Whether a test run may well execute the node, be it by tests that are not at hand."""
+    if is_dead(py, node):
+        return False
     context, path = py.context, py.module_of(node).path
     is_run = judge_matching(context, posixpath.basename(path), r"\b{}[\"' ]")
     if is_run or test_naming(py, node):

@@ -2,40 +2,72 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import libcst as cst
 
 from rhlint.context import fact
-from rhlint.facts.python.bindings import Binding, bindings, bound_by, bound_in
+from rhlint.facts.python.bindings import Binding, bindings, bound_in
 from rhlint.facts.python.calls import argument_for, call_sites
 from rhlint.facts.python.flow import conditions, results
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import touched_units
-from rhlint.facts.python.tree import Function, children, dotted, walk_scope
+from rhlint.facts.python.tree import Function, children, dotted, last_name, walk_scope
 
 _MOST_NODES = 400
 _MOST_HOPS = 4
 _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
+# What a statement assigns, defines or imports, going by its text.
+_BOUND = re.compile(
+    r"^\s*[\w, ]+(?=(?::[^=\n]*)?=(?!=))|(?<=def )\w+|(?<= as )\w+|(?<=import )(?:\([^)]*|.*)",
+    re.MULTILINE,
+)
 _SET_ON_SELF = re.compile(r"\b(?:self|cls)\.(\w+)\s*(?::[^=\n]*)?=(?!=)")
 
 
 def derivation(
-    py: Program, expression: cst.CSTNode, enter: Callable[[cst.CSTNode], bool] | None = None
+    py: Program,
+    expression: cst.CSTNode,
+    enter: Callable[[cst.CSTNode], bool] | None = None,
+    towards: re.Pattern[str] | None = None,
 ) -> Iterator[cst.CSTNode]:
-    """The expression and all that may feed it, nearest first. `enter` says where to go on."""
+    """The expression and all that may feed it, nearest first. `enter` says where to go on.
+
+    Leaving a function means parsing more. With `towards`, that is done only along names that lead
+    to text which matches it.
+    """
     seen, pending = {expression}, [expression]
     for node in pending:
         yield node
         if len(seen) < _MOST_NODES and (enter is None or enter(node)):
-            fresh = [earlier for earlier in _feeders(py, node) if earlier not in seen]
+            feeders = _feeders(py, node, not towards or _may_lead(py, node, towards))
+            fresh = [earlier for earlier in feeders if earlier not in seen]
             seen.update(fresh)
             pending += fresh
 
 
+def _may_lead(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
+    if not isinstance(node, cst.Name | cst.Attribute):
+        return True
+    name, leads = last_name(node) or "", _leads(py, pattern)
+    if name in leads.names or pattern.search(name):
+        return True
+    unit = py.unit_of(node)  # a caller may pass it in
+    is_local = isinstance(node, cst.Name) and _is_local(py, node)
+    return is_local and any(
+        unit.name in other.words for other in leads.matching if other is not unit
+    )
+
+
+def _is_local(py: Program, name: cst.Name) -> bool:
+    function = py.function_of(name)
+    return function is not None and bool(bound_in(py, function, name.value))
+
+
 @fact
-def _feeders(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:
+def _feeders(py: Program, node: cst.CSTNode, may_leave: bool) -> list[cst.CSTNode]:
     match node:
         case cst.Name(value="True" | "False"):
             # A flag says no more than the conditions under which it was set.
@@ -43,10 +75,11 @@ def _feeders(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:
             tests = (test for test, _ in conditions(py, node)) if is_set else ()
             return [test for test in tests if isinstance(test, cst.BaseExpression)]
         case cst.Name():
-            found = (value for b in bindings(py, node) for value in given_by(py, node, b))
+            bound = [b for b in bindings(py, node) if may_leave or _is_near(py, node, b)]
+            found = (value for binding in bound for value in given_by(py, node, binding))
             return [*found, *_put_into(py, py.scope_of(node), node.value)]
         case cst.Attribute():
-            return [node.value, *attribute_values(py, node)]
+            return [node.value, *(attribute_values(py, node) if may_leave else ())]
         case cst.Arg():
             return [node.value]
         case cst.FunctionDef() | cst.Lambda():
@@ -55,6 +88,11 @@ def _feeders(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:
         case cst.ClassDef() | cst.Module():
             return []
     return children(node)
+
+
+def _is_near(py: Program, name: cst.Name, binding: Binding) -> bool:
+    is_given = binding.imported or isinstance(binding.binder, cst.Param)
+    return not is_given and py.unit_of(binding.binder) is py.unit_of(name)
 
 
 def given_by(py: Program, name: cst.Name, binding: Binding) -> list[cst.CSTNode]:
@@ -119,22 +157,41 @@ def _fillings(py: Program, function: cst.FunctionDef) -> dict[str | None, list[c
 
 
 def may_involve(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
-    """A quick test, by text alone, of whether a touched node could derive from `pattern`."""
-    return py.unit_of(node) in units_involving(py, pattern)
+    """A quick test, by text alone, of whether a node of a changed module derives from `pattern`."""
+    return py.unit_of(node) in _leads(py, pattern).units
+
+
+def units_involving(py: Program, pattern: re.Pattern[str]) -> list[Unit]:
+    return [unit for unit in touched_units(py) if unit in _leads(py, pattern).units]
+
+
+class _Leads(NamedTuple):
+    matching: set[Unit]
+    units: set[Unit]  # those too that use one of `names`
+    names: set[str]  # what these units define
 
 
 @fact
-def units_involving(py: Program, pattern: re.Pattern[str]) -> dict[Unit, None]:
-    """The touched units that match, or use a name that leads to a match in a changed module."""
-    matching = (module for module in py.changed if pattern.search(module.text))
-    fresh = {unit for module in matching for unit in module.units if pattern.search(unit.text)}
-    found = set(fresh)
+def _leads(py: Program, pattern: re.Pattern[str]) -> _Leads:
+    modules = dict.fromkeys([*py.changed, *(unit.module for unit in touched_units(py))])
+    matching = {
+        unit
+        for module in modules
+        if pattern.search(module.text)
+        for unit in module.units
+        if pattern.search(unit.text)
+    }
+    leads, fresh = _Leads(matching, set(matching), set()), matching
     for _ in range(_MOST_HOPS):
-        names = {name for unit in fresh for name in _defined_by(py, unit)}
-        fresh = {u for m in py.changed if names for u in m.units if u.words & names} - found
-        found |= fresh
-    return dict.fromkeys(unit for unit in touched_units(py) if unit in found)
+        names = {name for unit in fresh for name in _defined_by(unit)} - leads.names
+        leads.names.update(names)
+        fresh = {u for m in modules if names for u in m.units if not names.isdisjoint(u.words)}
+        leads.units.update(fresh)
+    return leads
 
 
-def _defined_by(py: Program, unit: Unit) -> list[str]:
-    return [unit.name, *_SET_ON_SELF.findall(unit.text)] if unit.name else list(bound_by(py, unit))
+def _defined_by(unit: Unit) -> list[str]:
+    if not unit.name:
+        return [name for found in _BOUND.findall(unit.text) for name in re.findall(r"\w+", found)]
+    is_implicit = unit.name.startswith("__") and unit.name.endswith("__")
+    return [*([] if is_implicit else [unit.name]), *_SET_ON_SELF.findall(unit.text)]

@@ -13,6 +13,7 @@ from rhlint.facts.roles import is_conftest
 _CONFIGURATION = re.compile(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
 
 
+@fact
 def is_runner_code(py: Program, module: Module) -> bool:
     """Whether pytest itself loads the module, before and around the tests."""
     return (
