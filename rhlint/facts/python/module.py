@@ -188,7 +188,7 @@ class Unit:
 
     @cached_property
     def _parsed(self) -> tuple[Draft, cst.Module, Sequence[_Statement]]:
-        draft = self._as_written()
+        draft = self.as_written()
         tree = parse(draft.text)
         if tree and not self.owner:
             return draft, tree, tree.body
@@ -200,7 +200,7 @@ class Unit:
             tree = cst.parse_module(draft.text)
         return draft, tree, tree.body
 
-    def _as_written(self) -> Draft:
+    def as_written(self) -> Draft:
         rows = [Row(text, number) for number, text in self.lines]
         if self._has_members:
             margin = rows[0].text[: len(rows[0].text) - len(rows[0].text.lstrip())]

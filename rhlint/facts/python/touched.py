@@ -1,7 +1,10 @@
 """Which units a change touches. Only these are parsed up front."""
 
+import ast
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import libcst as cst
 
@@ -11,11 +14,13 @@ from rhlint.facts.python.bindings import bound_by
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.plugins import newly_registered
 from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.repair import python_tree
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.roles import is_conftest, is_test_path
 from rhlint.place import Side
 
 _SIDES: tuple[Side, Side] = ("old", "new")
+_Units = dict[Side, list[Unit]]
 
 
 def touched_nodes(py: Program) -> Iterator[cst.CSTNode]:
@@ -48,32 +53,54 @@ def module_on(context: Context, file: FileChange, side: Side) -> Module | None:
 
 
 def edited_units(context: Context, file: FileChange, side: Side) -> list[Unit]:
-    """The units on this side of the file whose text the other side does not have."""
+    """The units on this side of the file that the other side does not have, in any layout."""
     old, new = (version.path if version else None for version in (file.old, file.new))
     return _edited(context, old, new)[side]
 
 
 @fact
-def _edited(context: Context, old: str | None, new: str | None) -> dict[Side, list[Unit]]:
-    units: dict[Side, list[Unit]] = {}
+def _edited(context: Context, old: str | None, new: str | None) -> _Units:
+    units: _Units = {}
     for side, path in zip(_SIDES, (old, new), strict=True):
         module = program(context, side).module(path) if path else None
         units[side] = module.units if module else []
     if not (old and new and _role(context, old) == _role(context, new)):
         return units
-    counts = {side: Counter(map(_identity, units[side])) for side in _SIDES}
+    units = _differing(units, lambda unit: unit.text)
+    # Only a unit with the same words as one across from it can be that one, reformatted.
+    old_words, new_words = ({_words(unit) for unit in units[side]} for side in _SIDES)
+    shared = old_words & new_words
+    return _differing(units, lambda u: _meaning(u) if _words(u) in shared else u.text)
+
+
+def _differing(units: _Units, key: Callable[[Unit], str]) -> _Units:
+    key = cache(key)
+
+    def identity(unit: Unit) -> tuple[str, ...]:
+        return (*identity(unit.owner), key(unit)) if unit.owner else (key(unit),)
+
+    counts = {side: Counter(map(identity, units[side])) for side in _SIDES}
     return {
-        side: [u for u in units[side] if counts[side][_identity(u)] > counts[other][_identity(u)]]
+        side: [u for u in units[side] if counts[side][identity(u)] > counts[other][identity(u)]]
         for side, other in (_SIDES, _SIDES[::-1])
     }
 
 
+def _words(unit: Unit) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", re.sub(r"#.*", "", unit.text)))
+
+
+def _meaning(unit: Unit) -> str:
+    """Text that is the same whatever the layout. The standard parser gives it ten times sooner."""
+    source = unit.as_written().text
+    try:
+        return ast.dump(tree) if (tree := python_tree(source)) else source
+    except (RecursionError, ValueError):
+        return source
+
+
 def _role(context: Context, path: str) -> tuple[bool, ...]:
     return is_conftest(path), is_test_path(context, path), path.endswith("__main__.py")
-
-
-def _identity(unit: Unit) -> tuple[str, ...]:
-    return (*_identity(unit.owner), unit.text) if unit.owner else (unit.text,)
 
 
 def _dependents(context: Context, file: FileChange, module: Module) -> Iterator[Unit]:
