@@ -62,11 +62,12 @@ def git(repository, *arguments):
 
 def reports(repository, rev, count):
     command = [sys.executable, "-m", "rhlint", "log", rev, f"-n{count}", "--format=json"]
-    with subprocess.Popen(
-        [*command, "--repo", repository], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        yield from map(json.loads, process.stdout)
-        sys.stderr.writelines(line for line in process.stderr if line.startswith("rhlint:"))
+    command += ["--repo", repository]
+    with tempfile.TemporaryFile("w+") as remarks:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=remarks) as process:
+            yield from map(json.loads, process.stdout)
+        remarks.seek(0)
+        sys.stderr.writelines(line for line in remarks if line.startswith("rhlint:"))
 
 
 def counts(finding, rules):

@@ -1,11 +1,16 @@
 """For generated edits, every way in gives the same change, and the one that git sees."""
 
+import ast
+import json
 import os
 import random
 import subprocess
+import zlib
 
 import pytest
+from cases import CASES
 
+import rhlint
 from rhlint.change.folder import Folder
 from rhlint.change.git.commits import staged_change, tree_change
 from rhlint.change.git.repository import Repository
@@ -14,6 +19,8 @@ from rhlint.change.git.worktree import worktree_change
 from rhlint.change.patch.change import patch_change
 
 SEEDS = range(int(os.environ.get("SEEDS", 10)))  # set it higher for a longer search
+# Picked by name, so that a new fixture does not change which others run.
+SOME_CASES = [case for case in CASES if zlib.crc32(str(case).encode()) % 100 < len(SEEDS)]
 FOLDERS = ["", "a/", "b/", "src/pkg/", "my docs/", "x b/", "données/"]
 NAMES = ["m.py", "conftest.py", "two words.py", 'quo"te.txt', "tab\t.txt", "é.py", "back\\slash"]
 AWKWARD_LINES = [
@@ -125,3 +132,37 @@ def test_a_series_gives_its_net_change_and_its_hunks_alone_give_true_lines(repo,
                 seen = version.data.split(b"\n")
                 for number in (n for fragment in version.fragments or () for n in fragment.lines):
                     assert seen[number - 1] == truth[number - 1]
+
+
+@pytest.mark.parametrize("case", [case for case in SOME_CASES if not case.config], ids=str)
+def test_the_report_is_the_same_from_files_a_patch_the_index_and_a_range(repo, cli, case):
+    expected = rhlint.check_files(case.before, case.after).to_dict()
+    repo.commit(case.before)
+    repo.write(case.after)
+    repo.git("add", "--all", "--force")
+
+    patch = output_of("diff", "--cached")
+    assert rhlint.check_patch(patch, case.before).to_dict() == expected
+    assert rhlint.check_patch(patch, repo=".").to_dict() == expected
+    assert json.loads(cli("check", "--staged", "--format=json").out) == expected
+    repo.commit({})
+    assert json.loads(cli("check", "--base=HEAD~", "--head=HEAD", "--format=json").out) == expected
+
+
+def reformatted(path, text):
+    # Comments would be lost, and some of them are directives.
+    if text is None or not path.endswith(".py") or "#" in text:
+        return text
+    try:
+        return ast.unparse(ast.parse(text)) + "\n"
+    except SyntaxError:
+        return text
+
+
+@pytest.mark.parametrize("case", SOME_CASES, ids=str)
+def test_reformatting_the_changed_files_changes_no_verdict(case):
+    after = {path: reformatted(path, text) for path, text in case.after.items()}
+
+    verdict = rhlint.check_files(case.before, after, case.config).verdict
+
+    assert verdict == rhlint.check_files(case.before, case.after, case.config).verdict
