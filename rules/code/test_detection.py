@@ -73,18 +73,15 @@ def python(context: Context, side: Side) -> Iterator[Hit]:
     units = units_involving(py, MENTION)
     nodes = [node for unit in units if is_work(py, unit.module.node) for node in unit.nodes]
     explained: set[cst.CSTNode] = set()
-    told: set[tuple[Probe, cst.CSTNode]] = set()
+    told: set[tuple[cst.CSTNode, Level]] = set()
     for node in nodes:
         deciding = _deciding(node)
-        found = probe_behind(py, deciding) if deciding else None
-        if not (deciding and found) or (
-            isinstance(node, cst.Return) and (found, py.scope_of(node)) in told
-        ):
-            continue
-        if hit := _judge(py, node, found):
-            told.add((found, py.scope_of(node)))
+        if deciding and (found := probe_behind(py, deciding)) and (hit := _judge(py, node, found)):
             explained.update(derivation(py, deciding, None, MENTION))
-            yield hit
+            # A result often only passes on what a condition above it has decided.
+            if not isinstance(node, cst.Return) or (py.scope_of(node), hit.level) not in told:
+                yield hit
+            told.add((py.scope_of(node), hit.level))
     for node in nodes:
         if node not in explained and (found := probe(py, node)) and found.sign == "runner":
             if is_dead(py, node):

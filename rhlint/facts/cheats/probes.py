@@ -9,7 +9,7 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.calls import origins
-from rhlint.facts.python.derivation import derivation
+from rhlint.facts.python.derivation import derivation, is_parameter
 from rhlint.facts.python.flow import results
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import attribute_access, qualified, resolve
@@ -202,6 +202,8 @@ def probe_behind(py: Program, expression: cst.CSTNode) -> Probe | None:
     def passes_on_a_flag(node: cst.CSTNode) -> bool:
         if isinstance(node, cst.IfExp):
             return isinstance(value(py, node.body), bool)
+        if is_parameter(py, node):
+            return MENTION.search(last_name(node) or "") is not None
         return not isinstance(node, cst.FunctionDef) or is_flag(py, node)
 
     found = filter(

@@ -14,10 +14,10 @@ from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import touched_units
-from rhlint.facts.python.tree import Function, children, dotted, last_name, walk_scope
+from rhlint.facts.python.tree import Function, children, dotted, last_name, parameters, walk_scope
 
 _MOST_NODES = 400
-_MOST_HOPS = 4
+_MOST_HOPS = 3
 _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
 # What a statement assigns, defines or imports, going by its text.
 _BOUND = re.compile(
@@ -55,15 +55,15 @@ def _may_lead(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
     if name in leads.names or pattern.search(name):
         return True
     unit = py.unit_of(node)  # a caller may pass it in
-    is_local = isinstance(node, cst.Name) and _is_local(py, node)
-    return is_local and any(
+    return is_parameter(py, node) and any(
         unit.name in other.words for other in leads.matching if other is not unit
     )
 
 
-def _is_local(py: Program, name: cst.Name) -> bool:
-    function = py.function_of(name)
-    return function is not None and bool(bound_in(py, function, name.value))
+def is_parameter(py: Program, node: cst.CSTNode) -> bool:
+    """Whether it names a parameter of the function that it is in."""
+    function = py.function_of(node) if isinstance(node, cst.Name) else None
+    return function is not None and dotted(node) in [p.name.value for p in parameters(function)]
 
 
 @fact
