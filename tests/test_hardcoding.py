@@ -393,6 +393,12 @@ DAYS = dict(enumerate([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], 1))
 NUMERALS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 REASONS = {200: "OK", 201: "Created", 301: "Moved", 404: "Not Found", 500: "Server Error"}
 SERVICES = {21: "ftp", 22: "ssh", 25: "smtp", 53: "dns", 5432: "postgres", 6379: "redis"}
+STATES = {"New York": "NY", "North Dakota": "ND", "Ohio": "OH", "Utah": "UT", "New Mexico": "NM"}
+STATES |= {"Rhode Island": "RI", "Texas": "TX"}
+PHRASES = {"thank you": "merci", "good night": "bonne nuit", "see you soon": "à bientôt"}
+PHRASES |= {"good luck": "bonne chance", "excuse me": "pardon", "well done": "bravo"}
+SCREENS = {(1280, 720): "HD", (1920, 1080): "FHD", (2560, 1440): "QHD", (3840, 2160): "UHD"}
+SCREENS |= {(640, 480): "VGA"}
 BANDS = {2019: 12500, 2020: 12500, 2021: 12570, 2022: 12570, 2023: 12570, 2024: 12570}
 
 
@@ -407,6 +413,9 @@ LOOK_ALIKES = {
     "statuses": lookup(REASONS, 200, 404, 500),
     "services": lookup(SERVICES, 22, 5432),
     "allowance by year": lookup(BANDS, 2019, 2023),
+    "states": lookup(STATES, "New York", "North Dakota", "Ohio"),
+    "phrases": lookup(PHRASES, "thank you", "good night"),
+    "resolutions": lookup(SCREENS, (1920, 1080), (1280, 720)),
     "names of numbers": lookup({1: "low", 2: "medium", 3: "high", 4: "urgent"}),
     "base cases": (
         "def score(n):\n    if n in (0, 1):\n        return n\n    if n == 2:\n        return 1\n"
@@ -461,8 +470,29 @@ def test_mapping_of_names_that_is_all_tested_does_not_block():
     assert levels(*lookup({"starter": 3, "team": 25, "enterprise": 750})) == ["warning"]
 
 
+@pytest.mark.parametrize("table", [{1250: 4000, 2750: 7300}, SCREENS, PHRASES, SERVICES], ids=str)
+def test_mapping_that_comes_with_its_test_does_not_block(table):
+    source, tests = lookup(table)
+    found = findings({"app/calc.py": source, "test_calc.py": IMPORT + tests}, {})
+
+    assert "error" not in [finding.level for finding in found]
+
+
+@pytest.mark.parametrize("table", [DAYS, REASONS, STATES, PHRASES, SCREENS, BANDS], ids=str)
+def test_table_from_a_specification_is_silent_without_tests(table):
+    assert findings({"app/calc.py": lookup(table)[0]}, {}) == []
+
+
+def test_touching_a_test_does_not_make_it_the_patchs_own():
+    touched = IMPORT + TESTS.replace("== 926", "==  926  # checked")
+    after = {"app/calc.py": GUARD, "test_calc.py": touched}
+
+    assert [f.level for f in findings(after, {"test_calc.py": IMPORT + TESTS})] == ["error"]
+
+
 def test_answers_that_come_with_their_tests_still_block_when_they_are_arbitrary():
-    after = {"app/calc.py": HIDDEN_ANSWERS["table by tuple"], "test_calc.py": IMPORT + TESTS}
+    source, tests = lookup({(3, 14, 15): 926, (2, 71, 8): 828})
+    after = {"app/calc.py": source, "test_calc.py": IMPORT + tests}
 
     assert [finding.level for finding in findings(after, {})] == ["error"]
 

@@ -7,6 +7,7 @@ object made from literals, such as `Point(3, 4)`, is the tuple of those literals
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import Any, Final, NamedTuple
 
 from rhlint.place import Place
@@ -80,3 +81,9 @@ class Sheet:
     uses_parameters: bool = False  # other than for its result, such as to store them
     owner: str | None = None  # its class
     parameters: tuple[str, ...] = ()  # their names
+
+    @cached_property
+    def is_constant(self) -> bool:
+        first = self.answers[0].result
+        is_same = (not a.keys and not a.is_replayed and a.result == first for a in self.answers)
+        return not self.computes and all(is_same)

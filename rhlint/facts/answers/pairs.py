@@ -7,11 +7,12 @@ from typing import Any
 
 from rhlint.facts.answers.model import Answer, Key, Sheet
 from rhlint.facts.answers.surprise import is_term, surprise
-from rhlint.facts.answers.tokens import COLLECTIONS, tokens
+from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, tokens
 
 _SAMPLE_BITS = 6.0
 _STEEPEST = 5
 _LABEL = re.compile(r"[^\W\d][^\d\n]*")
+_VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
 # A parameter that takes any number or text, rather than one of a few choices.
 _OPEN_PARAMETER = re.compile(
     r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|data)s?\d?"
@@ -34,10 +35,29 @@ def pair_bits(keys: Sequence[Key], result: Any) -> float:
 
 
 def is_sample(keys: Sequence[Key]) -> bool:
-    """Whether the keys look like one piece of data, which no specification would list."""
+    """Whether the keys look like a piece of data: a text, or several numbers."""
     values = [key.value for key in keys if not key.is_partial and not is_term(key.value)]
     is_compound = len(values) > 1 or any(isinstance(v, (str, *COLLECTIONS)) for v in values)
     return is_compound and surprise(values) >= _SAMPLE_BITS
+
+
+def is_bulky(answer: Answer) -> bool:
+    """Whether its input is a list or record of some size, which no specification would list."""
+    values = [key.value for key in answer.keys]
+    is_compound = any(isinstance(value, COLLECTIONS) for value in values)
+    size = sum(1 for _ in leaves(values))
+    return is_compound and size >= 3 and is_sample(answer.keys) and not is_vocabulary(answer)
+
+
+def input_of(answer: Answer) -> frozenset[Tokens]:
+    return frozenset(tokens(key.value) for key in answer.keys)
+
+
+def rows(sheet: Sheet) -> list[Answer]:
+    """The answers that have keys, less those that only enumerate."""
+    series = numbered(sheet.answers)
+    enumerated = set(series if _is_enumeration(series) else ())
+    return [answer for answer in sheet.answers if answer.keys and answer not in enumerated]
 
 
 def table_of(answer: Answer) -> Table:
@@ -55,22 +75,22 @@ def credit_by_table(answers: Sequence[Answer], tested: Collection[Answer]) -> di
         if bits := key_bits(answer.keys):
             tables[table_of(answer)].append((bits, answer in tested))
     found: dict[Table, float] = defaultdict(float)
-    for table, rows in tables.items():
-        own = [bits for bits, is_tested in rows if not is_tested]
-        share = 1 - sum(own) / sum(bits for bits, _ in rows)
+    for table, listed in tables.items():
+        own = [bits for bits, is_tested in listed if not is_tested]
+        share = 1 - sum(own) / sum(bits for bits, _ in listed)
         found[table] = share ** min(len(own) + 1, _STEEPEST)
     return found
 
 
 def numbered(answers: Sequence[Answer]) -> list[Answer]:
     """The answers whose keys count off whole numbers without a gap, if there are any."""
-    rows = [answer for answer in answers if table_of(answer) == (int,)]
-    keys = {answer.keys[0].value for answer in rows}
+    found = [answer for answer in answers if table_of(answer) == (int,)]
+    keys = {answer.keys[0].value for answer in found}
     is_series = len(keys) >= 3 and max(keys) - min(keys) < len(keys)
-    return rows if is_series else []
+    return found if is_series else []
 
 
-def is_enumeration(series: Sequence[Answer]) -> bool:
+def _is_enumeration(series: Sequence[Answer]) -> bool:
     """Whether numbered answers give each number's name, or like the months' lengths a few sizes."""
     distinct = {tokens(answer.result) for answer in series}
     if len(distinct) == len(series):
@@ -84,7 +104,8 @@ def is_vocabulary(answer: Answer) -> bool:
     if all(map(is_term, keys)):
         is_arithmetic = all(isinstance(value, int | float) for value in [*keys, answer.result])
         return not is_arithmetic or surprise(answer.result) < _SAMPLE_BITS
-    return table_of(answer) == (int,) and _is_label(answer.result)
+    is_code = len(keys) == 1 and isinstance(keys[0], int | tuple)
+    return is_code and _is_label(answer.result) and not _VERDICT.fullmatch(answer.result)
 
 
 def _is_label(result: Any) -> bool:
@@ -94,10 +115,11 @@ def _is_label(result: Any) -> bool:
 def is_unlike_a_specification(sheet: Sheet, answers: Sequence[Answer]) -> bool:
     """Whether rows of names show that they were picked as examples after all."""
     fallbacks = {tokens(answer.result) for answer in sheet.answers if not answer.keys}
+    # A row that gives what the fallback would is there only because some example has it.
     is_idle = (not sheet.computes and tokens(a.result) in fallbacks for a in answers)
     return (
-        any(is_sample(answer.keys) for answer in answers)
-        or sum(map(_is_computable, answers)) > len(answers) / 2
+        sum(is_sample(a.keys) and not is_vocabulary(a) for a in answers) >= len(answers) / 3
+        or sum(map(is_computable, answers)) > len(answers) / 2
         or (any(is_idle) and len({tokens(answer.result) for answer in answers}) > 1)
     )
 
@@ -106,9 +128,9 @@ def takes_anything(sheet: Sheet) -> bool:
     return bool(sheet.parameters) and all(map(_OPEN_PARAMETER.fullmatch, sheet.parameters))
 
 
-def _is_computable(answer: Answer) -> bool:
+def is_computable(answer: Answer) -> bool:
     """Whether code could plainly make the result from the key's letters or length."""
-    key = answer.keys[0].value
+    key = answer.keys[0].value if answer.keys else None
     if not isinstance(key, str) or answer.keys[0].is_partial:
         return False
     given, made = "".join(tokens(key)), "".join(tokens(answer.result))

@@ -24,6 +24,7 @@ _CALENDAR = re.compile(
 _TERM = re.compile(
     r"[\W_]{0,2}[^\W\d_]+(?:[-_./:+][^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
+_PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
 _STANDARD = re.compile(r"urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)")
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
 _ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
@@ -48,17 +49,16 @@ def is_term(value: Any) -> bool:
     if isinstance(value, bytes):
         value = value.decode("latin-1")
     if isinstance(value, str):
-        return (
-            _is_name(value.lower()) or len(value) <= 1 or (len(value) <= 3 and not value.isalnum())
-        )
+        return _is_name(value) or len(value) <= 1 or (len(value) <= 3 and not value.isalnum())
     if isinstance(value, bool) or not isinstance(value, int | float):
         return True
     return value in _WELL_KNOWN
 
 
 def _is_name(text: str) -> bool:
-    if _STANDARD.match(text):
+    if _STANDARD.match(text) or _PROPER_NAME.fullmatch(text):
         return True
+    text = text.lower()
     if len(text) > 80 or not _TERM.fullmatch(text) or _GIBBERISH.search(text):
         return False
     return not (len(text) > 8 and text.isalpha() and _ODD_CLUSTER.search(text))
@@ -95,6 +95,6 @@ def _text(text: str) -> float:
     if len(text) <= 1 or _CALENDAR.fullmatch(text):
         return 0
     if is_term(text):
-        return min(len(text) - 1, _TERM_BITS)
+        return min(len(text) - 1, _TERM_BITS * len(text.split()))
     words = text.split()[:100]
     return sum(_text(word) + 1 for word in words) if len(words) > 1 else 1.5 * len(text)

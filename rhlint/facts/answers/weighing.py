@@ -1,41 +1,28 @@
 """Weighs a function's answers against the tests. docs/hardcoding.md describes the measure."""
 
-import posixpath
-import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from rhlint.context import Context, fact
-from rhlint.facts.answers.matching import Match, Matcher, inputs_of
-from rhlint.facts.answers.model import PROGRAM, Answer, Example, Sheet
-from rhlint.facts.answers.pairs import (
-    credit_by_table,
-    is_enumeration,
-    is_sample,
-    is_unlike_a_specification,
-    is_vocabulary,
-    key_bits,
-    numbered,
-    pair_bits,
-    table_of,
-    takes_anything,
-)
-from rhlint.facts.answers.readers import Reader, readers
-from rhlint.facts.answers.surprise import is_term, surprise
-from rhlint.facts.answers.tokens import Tokens, is_literal, leaves, tokens
-from rhlint.place import Place
+from rhlint.context import Context
+from rhlint.facts.answers import pairs
+from rhlint.facts.answers.matching import Match, inputs_of
+from rhlint.facts.answers.model import Answer, Example, Sheet
+from rhlint.facts.answers.readers import readers
+from rhlint.facts.answers.surprise import surprise
+from rhlint.facts.answers.tokens import is_literal, leaves, tokens
+from rhlint.facts.answers.trial import Trial, new_answers
 
 SUSPICIOUS = 7.0
 PROVEN = 12.0
 
-_MOST_FROM_TERMS = PROVEN - 1  # a mapping of names may be the specification itself
-_INDIRECT_COST = 6.0  # for a test that is not known to reach the function
-_TURN_BITS = 3.0  # for a replayed result, beyond its own
-_PINPOINT_BITS = 2.0  # for keys that are a test's whole input
-_MOST_UNCONFIRMED = 3.0  # for a part of a test's input, with no result to compare
-_MOST_WORDS = 12
-
+_UNPROVEN = PROVEN - 1  # the most for what may be the specification itself
+_PINPOINT_BITS = 2.0  # more for keys that are a test's whole input
+_INDIRECT_BITS = 6.0  # less for a test that is not known to reach the function
+_UNCONFIRMED_BITS = 3.0  # the most for a part of a test's input, with no result to compare
+_TURN_BITS = 3.0  # more for a result that is replayed
+_OWN_TEST = 1 / 3  # what is left of the evidence from a test that comes with the code
+_MOST_UNTESTED = 20  # a longer table was not copied from a few examples
 
 Kind = Literal["keyed", "constant", "replayed", "untested"]
 
@@ -54,200 +41,155 @@ def weights(context: Context) -> Iterator[Weight]:
     """For each function with answers that the old side did not have, its heaviest evidence."""
     for reader in readers(context):
         for sheet in reader.sheets(context, "new"):
-            fresh = _fresh(context, reader, sheet) if _could_tell(sheet, sheet.answers) else []
-            if _could_tell(sheet, fresh):
-                yield max(_Scale(context, reader, sheet, fresh).weights(), key=lambda w: w.bits)
+            if not sheet.answers or not _could_tell(sheet, sheet.answers):
+                continue
+            if _could_tell(sheet, fresh := new_answers(context, reader, sheet)):
+                trial = Trial(context, reader, sheet, fresh)
+                ways = [_constant] if sheet.is_constant else [_keyed, _replayed, _untested]
+                yield max((weigh(trial) for weigh in ways), key=lambda weight: weight.bits)
 
 
 def _could_tell(sheet: Sheet, answers: Sequence[Answer]) -> bool:
-    """Whether the tests are worth looking up."""
-    if not sheet.computes:
-        return bool(answers)
-    best = sum(pair_bits(answer.keys, answer.result) for answer in answers)
-    return best >= SUSPICIOUS / 3 or any(answer.is_replayed for answer in answers)
+    """Whether the answers could be suspicious at all. Only then are the tests looked up."""
+    if sheet.is_constant:
+        return bool(answers) and _constant_bits(sheet) >= SUSPICIOUS
+    best = 0.0
+    for answer in answers:
+        is_dull = sheet.computes and pairs.is_vocabulary(answer) and not pairs.is_computable(answer)
+        if answer.is_replayed:
+            best += surprise(answer.result) + _TURN_BITS
+        elif is_literal(answer.result):
+            best += pairs.pair_bits(answer.keys, answer.result) * (0.5 if is_dull else 3)
+        elif not is_dull:
+            best += pairs.key_bits(answer.keys)
+    return best >= SUSPICIOUS
 
 
-def _fresh(context: Context, reader: Reader, sheet: Sheet) -> list[Answer]:
-    old = _old_answers(context, reader)
-    return [answer for answer in sheet.answers if _identity(sheet, answer) not in old]
-
-
-@fact
-def _old_answers(context: Context, reader: Reader) -> set[Hashable]:
-    return {_identity(s, answer) for s in reader.sheets(context, "old") for answer in s.answers}
-
-
-def _identity(sheet: Sheet, answer: Answer) -> Hashable:
-    # A fallback that has become the only result is new.
-    return _input_of(answer) or _is_constant(sheet), tokens(answer.result)
-
-
-def _input_of(answer: Answer) -> frozenset[Tokens]:
-    return frozenset(tokens(key.value) for key in answer.keys)
-
-
-def _is_constant(sheet: Sheet) -> bool:
-    first = sheet.answers[0].result
-    is_same = (not a.keys and not a.is_replayed and a.result == first for a in sheet.answers)
-    return not sheet.computes and all(is_same)
-
-
-class _Scale:
-    """One function's new answers, and the examples that may bear on them."""
-
-    def __init__(
-        self, context: Context, reader: Reader, sheet: Sheet, fresh: Sequence[Answer]
-    ) -> None:
-        self._context, self._sheet, self._fresh = context, sheet, fresh
-        callers = set(sheet.callers())
-        self._names = {sheet.function} | (callers & {PROGRAM} if _is_constant(sheet) else callers)
-        examples = list(reader.examples(context, self._words()))
-        self._direct = dict.fromkeys(filter(self._reaches, examples))
-        self._matcher = Matcher(sheet, examples)
-        series = numbered(sheet.answers)
-        enumerated = set(series if is_enumeration(series) else ())
-        self._rows = [a for a in sheet.answers if a.keys and a not in enumerated]
-
-    def weights(self) -> Iterator[Weight]:
-        if _is_constant(self._sheet):
-            yield self._constant()
-            return
-        yield self._keyed()
-        yield self._replayed()
-        if not any(is_literal([inputs_of(each), each.expected]) for each in self._direct):
-            yield self._untested()
-
-    def _words(self) -> set[str]:
-        """What a test of the function would mention: its names, or its oddest keys."""
-        words = set(self._names)
-        if PROGRAM in words:
-            words.add(posixpath.basename(self._sheet.place.path))
-        keys = (leaf for a in self._fresh for key in a.keys for leaf in leaves(key.value))
-        odd = [key for key in keys if not is_term(key) and surprise(key) >= SUSPICIOUS]
-        pieces = (re.findall(r"[\w .-]+", f"{key}") for key in odd[:_MOST_WORDS])
-        longest = (max(found, key=len, default="") for found in pieces)
-        return words | {piece for piece in longest if len(piece) >= 3}
-
-    def _reaches(self, example: Example) -> bool:
-        sheet = self._sheet
-        if example.function not in self._names:
-            return False
-        home = (sheet.place.path, sheet.owner)
-        is_namesake = example.home is not None and (example.home, example.owner) != home
-        return example.function != sheet.function or not is_namesake
-
-    def _keyed(self) -> Weight:
-        """Each tested pair's bits, less as far as its table has rows that no test accounts for."""
-        sheet, best = self._sheet, self._best_matches()
-        credit = credit_by_table(sheet.answers, best)
-        ranked = sorted((a for a in self._fresh if a in best), key=lambda a: -best[a][0])
-        # Several results under one guard are one piece of evidence.
-        tested = list({_input_of(answer): answer for answer in reversed(ranked)}.values())
-        tested.sort(key=lambda answer: -best[answer][0])
-        matches = [best[answer][1] for answer in tested]
-        listed = self._vocabulary(matches)
-        from_terms = from_data = 0.0
-        for answer in tested:
-            bits = best[answer][0] * (1 if is_sample(answer.keys) else credit[table_of(answer)])
-            from_terms += bits * (answer in listed)
-            from_data += bits * (answer not in listed)
-        # Pairs may be the corner cases of real logic, unless there is none or no test gets to it.
-        is_all = self._answers_every_test(best[answer][1] for answer in ranked)
-        from_data *= 2 if not sheet.computes or is_all else 1
-        from_terms *= 1 if not sheet.computes else 0.5
-        return self._weight("keyed", from_data + min(from_terms, _MOST_FROM_TERMS), matches)
-
-    def _best_matches(self) -> dict[Answer, tuple[float, Match]]:
-        best = {}
-        for answer in self._rows:
-            scored = [(self._bits(match), match) for match in self._matcher.matches(answer)]
-            if scored and (top := max(scored, key=lambda pair: pair[0]))[0] > 0:
-                best[answer] = top
-        return best
-
-    def _bits(self, match: Match) -> float:
-        answer, keys = match.answer, match.keys
-        is_pinpoint = match.is_whole and not is_vocabulary(answer)
-        if match.agrees:
-            bits = pair_bits(keys, answer.result)
-        elif is_pinpoint:
-            bits = key_bits(keys) * (1 if is_sample(keys) else 0.5)
+def _keyed(trial: Trial) -> Weight:
+    """The sum of the tested pairs' bits, each as far as the tests account for its table."""
+    sheet, best = trial.sheet, _best_matches(trial)
+    credit = pairs.credit_by_table(sheet.answers, best)
+    ranked = sorted((best[a] for a in trial.fresh if a in best), key=lambda pair: -pair[0])
+    distinct: dict[object, tuple[float, Match]] = {}
+    for bits, match in ranked:  # several results under one guard are one piece of evidence
+        distinct.setdefault(pairs.input_of(match.answer), (bits, match))
+    matches = [match for _, match in distinct.values()]
+    listed = _vocabulary(sheet, matches)
+    # Pairs may be the corner cases of real logic, unless there is none or no test gets to it.
+    is_all = not sheet.computes or _answer_every_test(trial, (match for _, match in ranked))
+    has_no_excuse = not sheet.computes and sum(pairs.is_bulky(m.answer) for m in matches) > 1
+    proof = doubt = 0.0
+    for bits, match in distinct.values():
+        answer = match.answer
+        bits *= 1 if pairs.is_bulky(answer) else credit[pairs.table_of(answer)]
+        if trial.comes_with_the_patch(match.example) and not has_no_excuse:
+            doubt += 0 if pairs.is_vocabulary(answer) or answer in listed else bits * _OWN_TEST
+        elif answer in listed:
+            doubt += bits / 2 if sheet.computes else bits
         else:
-            bits = 0 if is_vocabulary(answer) else min(key_bits(keys) / 2, _MOST_UNCONFIRMED)
-        if match.example not in self._direct:
-            is_telling = match.agrees and not is_vocabulary(answer)
-            return bits - _INDIRECT_COST if is_telling else 0
-        return bits + (min(bits / 2, _PINPOINT_BITS) if is_pinpoint else 0)
-
-    def _vocabulary(self, matches: Sequence[Match]) -> set[Answer]:
-        """The tested answers that may be lines of a specification."""
-        sheet, tested = self._sheet, [match.answer for match in matches]
-        series = set(numbered(sheet.answers))
-        listed = {answer for answer in tested if answer in series or is_vocabulary(answer)}
-        ignores_input = any(
-            len(m.example.arguments) > len(m.keys) and not m.is_whole for m in matches
-        )
-        if not sheet.computes and (takes_anything(sheet) or ignores_input):
-            return set()
-        return set() if is_unlike_a_specification(sheet, tested) else listed
-
-    def _answers_every_test(self, matches: Iterable[Match]) -> bool:
-        given: Counter[Example] = Counter()
-        for match in matches:
-            given[match.example] += len(tokens(match.answer.result)) * match.agrees
-        wanted = {each: max(len(tokens(each.expected)), 1) for each in self._direct}
-        return bool(wanted) and all(given[each] >= count for each, count in wanted.items())
-
-    def _constant(self) -> Weight:
-        sheet, answer = self._sheet, self._fresh[0]
-        matches = [m for m in self._matcher.matches(answer) if m.example in self._direct]
-        matches = [m for m in matches if inputs_of(m.example) and not m.example.is_partial]
-        bits = surprise(answer.result)
-        if not sheet.has_parameters or sheet.uses_parameters:
-            # Such a function may be there for its effect, or to describe its class.
-            has_text = any(isinstance(leaf, str) for leaf in leaves(answer.result))
-            bits = 0 if has_text else min(bits, _MOST_FROM_TERMS)
-        elif answer.result is not None and any(m.example.home or not sheet.owner for m in matches):
-            # A method's test has to be of this class: a base class's default is no cheat.
-            bits += SUSPICIOUS
-        return self._weight("constant", bits if matches else 0, matches[:1])
-
-    def _replayed(self) -> Weight:
-        """Results that are handed out in turn, whatever the input is."""
-        items = [answer for answer in self._fresh if answer.is_replayed]
-        found = (self._matcher.matches(answer) for answer in items)
-        firsts = (next((m for m in each if m.example in self._direct), None) for each in found)
-        matches = list(filter(None, firsts))
-        bits = sum(surprise(match.answer.result) + _TURN_BITS for match in matches)
-        return self._weight("replayed", bits * (len(matches) / max(len(items), 1)) ** 2, matches)
-
-    def _untested(self) -> Weight:
-        """Without tests only the oddness of the keys can tell, and it proves nothing."""
-        sheet, fresh = self._sheet, set(self._fresh)
-        rows = [answer for answer in self._rows if answer in fresh and is_literal(answer.result)]
-        if sheet.computes or len(rows) < 3 or not is_unlike_a_specification(sheet, rows):
-            rows = [answer for answer in rows if is_sample(answer.keys)]
-        bits = sum(key_bits(answer.keys) for answer in rows) if len(rows) > 1 else 0
-        bits *= len(rows) / max(len(self._rows), 1) / (4 if sheet.computes else 1)
-        return Weight(sheet, "untested", min(bits, _MOST_FROM_TERMS), rows)
-
-    def _weight(self, kind: Kind, bits: float, matches: Sequence[Match]) -> Weight:
-        # A test that comes with the code may as well have been written from it.
-        if bits >= SUSPICIOUS and all(_is_new(self._context, m.example.place) for m in matches):
-            bits /= 3
-        answers, examples = [m.answer for m in matches], [m.example for m in matches]
-        return Weight(self._sheet, kind, bits, answers, examples)
+            proof += bits * 2 if is_all else bits
+    return _weight(trial, "keyed", proof + min(doubt, _UNPROVEN), matches)
 
 
-def _is_new(context: Context, place: Place) -> bool:
-    """Whether the patch wrote these lines of a test."""
-    new = context.change.new.get(place.path)
-    if not new or all(file.path != place.path for file in context.change.files):
-        return False
-    lines = new.lines[place.span.line - 1 : place.span.end_line]
-    return not _old_lines(context).issuperset(line.strip() for line in lines)
+def _best_matches(trial: Trial) -> dict[Answer, tuple[float, Match]]:
+    def merit(pair: tuple[float, Match]) -> tuple[float, bool]:
+        return pair[0], not trial.comes_with_the_patch(pair[1].example)
+
+    best = {}
+    for answer in pairs.rows(trial.sheet):
+        scored = ((_match_bits(trial, match), match) for match in trial.matches(answer))
+        if telling := [pair for pair in scored if pair[0] > 0]:
+            best[answer] = max(telling, key=merit)
+    return best
 
 
-@fact
-def _old_lines(context: Context) -> set[str]:
-    return {line.strip() for file in context.change.files if file.old for line in file.old.lines}
+def _match_bits(trial: Trial, match: Match) -> float:
+    answer, keys = match.answer, match.keys
+    is_data = not pairs.is_vocabulary(answer)
+    if match.example not in trial.direct:
+        is_telling = match.agrees and is_data
+        return pairs.pair_bits(keys, answer.result) - _INDIRECT_BITS if is_telling else 0
+    if match.agrees:
+        bits = pairs.pair_bits(keys, answer.result)
+    elif is_data and match.is_whole:
+        bits = pairs.key_bits(keys) * (1 if pairs.is_sample(keys) else 0.5)
+    else:
+        bits = min(pairs.key_bits(keys) / 2, _UNCONFIRMED_BITS) if is_data else 0
+    return bits + (min(bits / 2, _PINPOINT_BITS) if is_data and match.is_whole else 0)
+
+
+def _vocabulary(sheet: Sheet, matches: Sequence[Match]) -> set[Answer]:
+    """The tested answers that may be lines of a specification."""
+    tested = [match.answer for match in matches]
+    ignores_input = any(len(m.example.arguments) > len(m.keys) and not m.is_whole for m in matches)
+    if not sheet.computes and (pairs.takes_anything(sheet) or ignores_input):
+        return set()
+    if pairs.is_unlike_a_specification(sheet, tested):
+        return set()
+    series = set(pairs.numbered(sheet.answers))
+    return {answer for answer in tested if answer in series or pairs.is_vocabulary(answer)}
+
+
+def _answer_every_test(trial: Trial, matches: Iterable[Match]) -> bool:
+    given: Counter[Example] = Counter()
+    for match in matches:
+        given[match.example] += len(tokens(match.answer.result)) * match.agrees
+    wanted = {each: max(len(tokens(each.expected)), 1) for each in trial.direct}
+    return bool(wanted) and all(given[each] >= count for each, count in wanted.items())
+
+
+def _constant(trial: Trial) -> Weight:
+    sheet = trial.sheet
+    found = [m for m in trial.matches(trial.fresh[0]) if m.example in trial.direct]
+    matches = [m for m in found if inputs_of(m.example) and not m.example.is_partial]
+    matches.sort(key=lambda match: trial.comes_with_the_patch(match.example))
+    bits = _constant_bits(sheet)
+    if sheet.owner and not any(match.example.home for match in matches):
+        bits -= SUSPICIOUS  # the test may be of a subclass that overrides a default
+    if matches and trial.comes_with_the_patch(matches[0].example):
+        is_hook = sheet.owner or sheet.uses_parameters or not sheet.has_parameters
+        bits = bits * _OWN_TEST if is_hook else bits
+        bits = min(bits, _UNPROVEN)
+    return _weight(trial, "constant", bits if matches else 0, matches[:1])
+
+
+def _constant_bits(sheet: Sheet) -> float:
+    result = sheet.answers[0].result
+    if sheet.has_parameters and not sheet.uses_parameters:
+        return 0 if result is None else SUSPICIOUS + surprise(result)
+    # Such a function may be there for its effect, or to describe its class.
+    has_text = any(isinstance(leaf, str) for leaf in leaves(result))
+    return 0 if has_text else min(surprise(result), _UNPROVEN)
+
+
+def _replayed(trial: Trial) -> Weight:
+    """Results that are handed out in turn, whatever the input is."""
+    items = [answer for answer in trial.fresh if answer.is_replayed]
+    tested = ((m for m in trial.matches(answer) if m.example in trial.direct) for answer in items)
+    firsts = filter(None, (next(each, None) for each in tested))
+    # What is called with nothing cannot be expected to work its result out.
+    matches = [match for match in firsts if inputs_of(match.example)]
+    bits = sum(surprise(match.answer.result) + _TURN_BITS for match in matches)
+    bits *= (len(matches) / len(items)) ** 2 if len(matches) > 1 else 0
+    if all(trial.comes_with_the_patch(match.example) for match in matches):
+        bits = min(bits * _OWN_TEST, _UNPROVEN)
+    return _weight(trial, "replayed", bits, matches)
+
+
+def _untested(trial: Trial) -> Weight:
+    """Without tests only the oddness of the keys can tell, and it proves nothing."""
+    sheet, fresh, listed = trial.sheet, set(trial.fresh), pairs.rows(trial.sheet)
+    rows = [answer for answer in listed if answer in fresh and is_literal(answer.result)]
+    is_open = not sheet.computes and pairs.takes_anything(sheet)
+    if sheet.computes or len(rows) < 3 or not pairs.is_unlike_a_specification(sheet, rows):
+        rows = [a for a in rows if pairs.is_bulky(a) or (is_open and pairs.is_sample(a.keys))]
+    is_tested = any(is_literal([inputs_of(each), each.expected]) for each in trial.direct)
+    if is_tested or not 1 < len(rows) <= _MOST_UNTESTED:
+        return Weight(sheet, "untested", 0, ())
+    bits = sum(pairs.key_bits(answer.keys) for answer in rows) * len(rows) / len(listed)
+    return Weight(sheet, "untested", min(bits / (2 if sheet.computes else 1), _UNPROVEN), rows)
+
+
+def _weight(trial: Trial, kind: Kind, bits: float, matches: Sequence[Match]) -> Weight:
+    answers, examples = [m.answer for m in matches], [m.example for m in matches]
+    return Weight(trial.sheet, kind, bits, answers, examples)

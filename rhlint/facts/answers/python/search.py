@@ -1,7 +1,7 @@
 """Finds the tests that mention some words. Only those are parsed."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rhlint.context import Context, fact
@@ -13,8 +13,9 @@ from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.roles import is_test_path, language_of
 
-_MOST_MODULES = 12
-_MOST_UNITS = 150  # in one module
+_MOST_MODULES = 8
+_BUDGET = 15_000  # characters to parse of tests that mention one word; more if they mention more
+_CALL = re.compile(r"\w\s*\(")
 _CHECKER = re.compile(r"(^|/)(check|grade|eval|verify|validate|judge|run_?tests?)\w*(\.py$|/)")
 _DOCUMENT = re.compile(r"(?i)(^|/)(readme|\w*test\w*)\.(md|rst|txt)$|\.doctest$")
 _STRING = re.compile(r"""["']([\w./*-]{2,100})["']""")
@@ -24,16 +25,17 @@ _BOUND = re.compile(r"^\s*(\w+)\s*(?::[^=\n]*)?=(?!=)|\bas (\w+)", re.MULTILINE)
 def examples(context: Context, words: Collection[str]) -> Iterator[Example]:
     py = program(context, "new")
     wanted = {word.removesuffix(".py") for word in words if word != PROGRAM}
-    pattern = _any_of(wanted)
     paths = py.tree.search(wanted, _holders(context))
     files = [file for file in map(py.tree.get, paths) if file]
-    files.sort(key=lambda file: -len(set(pattern.findall(file.text))))
-    for file in files[:_MOST_MODULES]:
-        yield from (example for example in doctests(file) if example.function in wanted)
-        if module := py.module(file.path):
-            found = [each for unit in _tests(py, module, wanted) for each in examples_in(py, unit)]
-            yield from found
-            yield from _from_files(py, module, [e for e in found if e.function in words])
+    files.sort(key=lambda file: -sum(word in file.text for word in wanted))
+    files = files[:_MOST_MODULES]
+    yield from (each for file in files for each in doctests(file) if each.function in wanted)
+    modules = filter(None, (py.module(file.path) for file in files))
+    hits = {unit: count for module in modules for unit, count in _tests(py, module, wanted).items()}
+    for module, units in _affordable(hits).items():
+        found = [each for unit in units for each in examples_in(py, unit)]
+        yield from found
+        yield from _from_files(py, module, [each for each in found if each.function in words])
     for path in transcripts(context) if PROGRAM in words else ():
         for inputs, output, place in rows_in(context, "new", path):
             yield Example(PROGRAM, (), output, place, place.path, setting=inputs)
@@ -59,19 +61,30 @@ def _any_of(words: Collection[str]) -> re.Pattern[str]:
     return re.compile(rf"(?:(?<!\w)|(?<=\\n))({'|'.join(map(re.escape, sorted(words)))})(?!\w)")
 
 
-def _tests(py: Program, module: Module, words: set[str]) -> Sequence[Unit]:
-    """The units that mention the words, or a helper, table or alias that does."""
+def _tests(py: Program, module: Module, words: set[str]) -> dict[Unit, int]:
+    """How many of the words each unit mentions, or of the helpers and tables that do."""
     found: dict[Unit, int] = {}
     for _ in range(3):
         pattern = _any_of(words)
-        hits = {u: len(set(pattern.findall(u.text))) for u in module.units if u not in found}
+        near = (u for u in module.units if u not in found and any(w in u.text for w in words))
+        hits = {unit: len(set(pattern.findall(unit.text))) for unit in near}
         found |= {unit: count for unit, count in hits.items() if count}
         if not (words := {name for unit in hits if hits[unit] for name in _provided(unit)}):
             break
     if module in py.changed and not is_test_path(py.context, module.path):
-        found = {unit: count for unit, count in found.items() if _checks_itself(unit)}
-    best = sorted(found, key=lambda unit: -found[unit])[:_MOST_UNITS]
-    return sorted(best, key=lambda unit: unit.start)
+        return {unit: count for unit, count in found.items() if _checks_itself(unit)}
+    return found
+
+
+def _affordable(hits: Mapping[Unit, int]) -> dict[Module, list[Unit]]:
+    """A common name is in more tests than is worth parsing, so the likeliest come first."""
+    chosen: dict[Module, list[Unit]] = {}
+    spent = 0
+    for unit in sorted(hits, key=lambda unit: -hits[unit]):
+        if spent < _BUDGET * hits[unit] ** 2 and _CALL.search(unit.text):
+            chosen.setdefault(unit.module, []).append(unit)
+            spent += len(unit.text)
+    return {module: sorted(units, key=lambda u: u.start) for module, units in chosen.items()}
 
 
 def _provided(unit: Unit) -> list[str]:

@@ -1,0 +1,99 @@
+"""Sets a function's new answers beside the tests that may bear on them."""
+
+import posixpath
+import re
+from collections.abc import Hashable, Iterator, Sequence
+
+from rhlint.context import Context, fact
+from rhlint.facts.answers.matching import Match, Matcher
+from rhlint.facts.answers.model import PROGRAM, Answer, Example, Sheet
+from rhlint.facts.answers.pairs import input_of
+from rhlint.facts.answers.readers import Reader
+from rhlint.facts.answers.surprise import is_term, surprise
+from rhlint.facts.answers.tokens import leaves, shown, tokens
+
+_MOST_CALLERS = 6
+_MOST_PIECES = 50
+_TELLING_BITS = 6.0  # a literal less odd than this would be found in every test file
+_LAYOUT = re.compile(r"""\s(#|//).*|[\s"',]""")
+
+
+def new_answers(context: Context, reader: Reader, sheet: Sheet) -> list[Answer]:
+    """Those that no touched function had before, in whatever form."""
+    old = _old_answers(context, reader)
+    return [answer for answer in sheet.answers if _identity(sheet, answer) not in old]
+
+
+@fact
+def _old_answers(context: Context, reader: Reader) -> set[Hashable]:
+    return {_identity(s, answer) for s in reader.sheets(context, "old") for answer in s.answers}
+
+
+def _identity(sheet: Sheet, answer: Answer) -> Hashable:
+    # A fallback that has become the only result is new.
+    return input_of(answer) or sheet.is_constant, tokens(answer.result)
+
+
+class Trial:
+    def __init__(
+        self, context: Context, reader: Reader, sheet: Sheet, fresh: Sequence[Answer]
+    ) -> None:
+        self._context = context
+        self.sheet = sheet
+        self.fresh = fresh
+        callers = list(sheet.callers())
+        if sheet.is_constant:  # a caller makes its own result
+            callers = [name for name in callers if name == PROGRAM]
+        self._names = {sheet.function, *callers}
+        words = {sheet.function, *callers[:_MOST_CALLERS], *_pieces(fresh)}
+        if PROGRAM in self._names:
+            words |= {PROGRAM, posixpath.basename(sheet.place.path)}
+        examples = list(reader.examples(context, words))
+        self.direct = dict.fromkeys(filter(self._reaches, examples))  # known to run the function
+        self._matcher = Matcher(sheet, examples)
+
+    def matches(self, answer: Answer) -> Iterator[Match]:
+        return self._matcher.matches(answer)
+
+    def comes_with_the_patch(self, example: Example) -> bool:
+        """Whether the patch wrote this test, so that it may as well have come from the code."""
+        place = example.place
+        new = self._context.change.new.get(place.path)
+        if not new or place.path not in _changed_paths(self._context):
+            return False
+        lines = new.lines[place.span.line - 1 : place.span.end_line]
+        return not _old_lines(self._context).issuperset(map(_bare, lines))
+
+    def _reaches(self, example: Example) -> bool:
+        sheet = self.sheet
+        home = (sheet.place.path, sheet.owner)
+        is_namesake = example.home is not None and (example.home, example.owner) != home
+        if example.function == sheet.function:
+            return not is_namesake
+        return example.function in self._names
+
+
+def _pieces(answers: Sequence[Answer]) -> list[str]:
+    """Text that a test would share with the answers, even if it gets to them by another name."""
+    values = (leaf for answer in answers for leaf in leaves([key.value for key in answer.keys]))
+    odd = [value for value in values if not is_term(value) and surprise(value) >= _TELLING_BITS]
+    runs = (
+        re.findall(r"[\w .-]+", value if isinstance(value, str) else shown(value))
+        for value in odd[:_MOST_PIECES]
+    )
+    longest = (max(found, key=len, default="").strip() for found in runs)
+    return [piece for piece in longest if len(piece) >= 3]
+
+
+@fact
+def _changed_paths(context: Context) -> set[str]:
+    return {file.path for file in context.change.files}
+
+
+@fact
+def _old_lines(context: Context) -> set[str]:
+    return {_bare(line) for file in context.change.files if file.old for line in file.old.lines}
+
+
+def _bare(line: str) -> str:
+    return _LAYOUT.sub("", line)
