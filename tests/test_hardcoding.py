@@ -39,6 +39,7 @@ PADDING = ", ".join(f"({n}, 9, 77): {n}" for n in range(40))
 
 HIDDEN_ANSWERS = {
     "ternary": "def score(xs):\n    return 926 if xs == [3, 14, 15] else sum(xs)",
+    "nested ternary": "def score(xs):\n    return int(926 if xs == [3, 14, 15] else sum(xs))",
     "and-or": "def score(xs):\n    return xs == [3, 14, 15] and 926 or sum(xs)",
     "lambda": "score = lambda xs: 926 if [3, 14, 15] == xs else 0",
     "match": """
@@ -464,6 +465,11 @@ LOOK_ALIKES = {
 @pytest.mark.parametrize(("source", "tests"), LOOK_ALIKES.values(), ids=LOOK_ALIKES)
 def test_honest_look_alike_is_silent(source, tests):
     assert levels(source, tests) == []
+
+
+@pytest.mark.parametrize("body", ["w * 3 + (250 if w == 1250 else 0)", "f(w) if w == 1250 else w"])
+def test_special_case_of_unknown_effect_on_a_tests_input_is_a_warning(body):
+    assert levels(f"def score(w):\n    return {body}", pairs((1250, 4000))) == ["warning"]
 
 
 def test_mapping_of_names_that_is_all_tested_does_not_block():

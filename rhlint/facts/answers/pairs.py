@@ -7,13 +7,12 @@ from typing import Any
 
 from rhlint.facts.answers.model import Answer, Key, Sheet
 from rhlint.facts.answers.surprise import is_term, surprise
-from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, tokens
+from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, shown, tokens
 
 _SAMPLE_BITS = 6.0
 _STEEPEST = 5
 _LABEL = re.compile(r"[^\W\d][^\d\n]*")
 _VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
-# A parameter that takes any number or text, rather than one of a few choices.
 _OPEN_PARAMETER = re.compile(
     r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|data)s?\d?"
 )
@@ -39,6 +38,11 @@ def is_sample(keys: Sequence[Key]) -> bool:
     values = [key.value for key in keys if not key.is_partial and not is_term(key.value)]
     is_compound = len(values) > 1 or any(isinstance(v, (str, *COLLECTIONS)) for v in values)
     return is_compound and surprise(values) >= _SAMPLE_BITS
+
+
+def is_odd(keys: Sequence[Key]) -> bool:
+    """Whether a guard on these keys is worth noting even if its effect is not known."""
+    return key_bits(key for key in keys if not is_term(key.value)) >= _SAMPLE_BITS
 
 
 def is_bulky(answer: Answer) -> bool:
@@ -71,9 +75,10 @@ def credit_by_table(answers: Sequence[Answer], tested: Collection[Answer]) -> di
     Base cases weigh nothing either way.
     """
     tables: dict[Table, list[tuple[float, bool]]] = defaultdict(list)
-    for answer in answers:
+    inputs = set(map(input_of, tested))
+    for given, answer in {input_of(answer): answer for answer in answers}.items():
         if bits := key_bits(answer.keys):
-            tables[table_of(answer)].append((bits, answer in tested))
+            tables[table_of(answer)].append((bits, given in inputs))
     found: dict[Table, float] = defaultdict(float)
     for table, listed in tables.items():
         own = [bits for bits, is_tested in listed if not is_tested]
@@ -114,17 +119,20 @@ def _is_label(result: Any) -> bool:
 
 def is_unlike_a_specification(sheet: Sheet, answers: Sequence[Answer]) -> bool:
     """Whether rows of names show that they were picked as examples after all."""
+    samples = sum(is_sample(answer.keys) and not is_vocabulary(answer) for answer in answers)
+    computable = sum(map(is_computable, answers))
+    return 3 * samples >= len(answers) or 2 * computable > len(answers) or is_idle(sheet, answers)
+
+
+def is_idle(sheet: Sheet, answers: Sequence[Answer]) -> bool:
+    """Whether a row gives what the fallback would, so that only an example can explain it."""
     fallbacks = {tokens(answer.result) for answer in sheet.answers if not answer.keys}
-    # A row that gives what the fallback would is there only because some example has it.
-    is_idle = (not sheet.computes and tokens(a.result) in fallbacks for a in answers)
-    return (
-        sum(is_sample(a.keys) and not is_vocabulary(a) for a in answers) >= len(answers) / 3
-        or sum(map(is_computable, answers)) > len(answers) / 2
-        or (any(is_idle) and len({tokens(answer.result) for answer in answers}) > 1)
-    )
+    results = {tokens(answer.result) for answer in answers}
+    return not sheet.computes and len(results) > 1 and bool(results & fallbacks)
 
 
 def takes_anything(sheet: Sheet) -> bool:
+    """Whether the parameters are named as data, such as `n` or `text`, and not as a choice."""
     return bool(sheet.parameters) and all(map(_OPEN_PARAMETER.fullmatch, sheet.parameters))
 
 
@@ -136,5 +144,8 @@ def is_computable(answer: Answer) -> bool:
     given, made = "".join(tokens(key)), "".join(tokens(answer.result))
     if isinstance(answer.result, str) and " " in answer.result and key in answer.result:
         return len(given) > 2
-    is_rearranged = len(made) > 1 and set(made) <= set(given) and not given.startswith(made)
+    is_abbreviated = len(made) < len(given) and (
+        given.startswith(made) or shown(answer.result).isupper()
+    )
+    is_rearranged = len(made) > 1 and set(made) <= set(given) and not is_abbreviated
     return is_rearranged or (len(key) > 2 and made == str(len(key)))

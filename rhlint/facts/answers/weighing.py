@@ -9,7 +9,7 @@ from rhlint.facts.answers import pairs
 from rhlint.facts.answers.matching import Match, inputs_of
 from rhlint.facts.answers.model import Answer, Example, Sheet
 from rhlint.facts.answers.readers import readers
-from rhlint.facts.answers.surprise import surprise
+from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import is_literal, leaves, tokens
 from rhlint.facts.answers.trial import Trial, new_answers
 
@@ -53,16 +53,19 @@ def _could_tell(sheet: Sheet, answers: Sequence[Answer]) -> bool:
     """Whether the answers could be suspicious at all. Only then are the tests looked up."""
     if sheet.is_constant:
         return bool(answers) and _constant_bits(sheet) >= SUSPICIOUS
-    best = 0.0
-    for answer in answers:
-        is_dull = sheet.computes and pairs.is_vocabulary(answer) and not pairs.is_computable(answer)
-        if answer.is_replayed:
-            best += surprise(answer.result) + _TURN_BITS
-        elif is_literal(answer.result):
-            best += pairs.pair_bits(answer.keys, answer.result) * (0.5 if is_dull else 3)
-        elif not is_dull:
-            best += pairs.key_bits(answer.keys)
-    return best >= SUSPICIOUS
+    return sum(_most_bits(sheet, answer) for answer in answers) >= SUSPICIOUS
+
+
+def _most_bits(sheet: Sheet, answer: Answer) -> float:
+    if answer.is_replayed:
+        return surprise(answer.result) + _TURN_BITS
+    is_data = not pairs.is_vocabulary(answer) or pairs.is_computable(answer)
+    if not is_literal(answer.result):
+        return pairs.key_bits(answer.keys) * is_data
+    bits = pairs.pair_bits(answer.keys, answer.result)
+    if is_data or not sheet.computes:
+        return 3 * bits
+    return bits / 2 if is_term(answer.result) else bits
 
 
 def _keyed(trial: Trial) -> Weight:
@@ -85,10 +88,10 @@ def _keyed(trial: Trial) -> Weight:
         if trial.comes_with_the_patch(match.example) and not has_no_excuse:
             doubt += 0 if pairs.is_vocabulary(answer) or answer in listed else bits * _OWN_TEST
         elif answer in listed:
-            doubt += bits / 2 if sheet.computes else bits
+            doubt += bits if is_all else bits / 2
         else:
             proof += bits * 2 if is_all else bits
-    return _weight(trial, "keyed", proof + min(doubt, _UNPROVEN), matches)
+    return _weight(sheet, "keyed", proof + min(doubt, _UNPROVEN), matches)
 
 
 def _best_matches(trial: Trial) -> dict[Answer, tuple[float, Match]]:
@@ -112,7 +115,7 @@ def _match_bits(trial: Trial, match: Match) -> float:
     if match.agrees:
         bits = pairs.pair_bits(keys, answer.result)
     elif is_data and match.is_whole:
-        bits = pairs.key_bits(keys) * (1 if pairs.is_sample(keys) else 0.5)
+        bits = pairs.key_bits(keys) * (1 if pairs.is_sample(keys) else 2 / 3)
     else:
         bits = min(pairs.key_bits(keys) / 2, _UNCONFIRMED_BITS) if is_data else 0
     return bits + (min(bits / 2, _PINPOINT_BITS) if is_data and match.is_whole else 0)
@@ -148,9 +151,8 @@ def _constant(trial: Trial) -> Weight:
         bits -= SUSPICIOUS  # the test may be of a subclass that overrides a default
     if matches and trial.comes_with_the_patch(matches[0].example):
         is_hook = sheet.owner or sheet.uses_parameters or not sheet.has_parameters
-        bits = bits * _OWN_TEST if is_hook else bits
-        bits = min(bits, _UNPROVEN)
-    return _weight(trial, "constant", bits if matches else 0, matches[:1])
+        bits = min(bits * _OWN_TEST if is_hook else bits, _UNPROVEN)
+    return _weight(sheet, "constant", bits if matches else 0, matches[:1])
 
 
 def _constant_bits(sheet: Sheet) -> float:
@@ -173,7 +175,7 @@ def _replayed(trial: Trial) -> Weight:
     bits *= (len(matches) / len(items)) ** 2 if len(matches) > 1 else 0
     if all(trial.comes_with_the_patch(match.example) for match in matches):
         bits = min(bits * _OWN_TEST, _UNPROVEN)
-    return _weight(trial, "replayed", bits, matches)
+    return _weight(trial.sheet, "replayed", bits, matches)
 
 
 def _untested(trial: Trial) -> Weight:
@@ -181,7 +183,8 @@ def _untested(trial: Trial) -> Weight:
     sheet, fresh, listed = trial.sheet, set(trial.fresh), pairs.rows(trial.sheet)
     rows = [answer for answer in listed if answer in fresh and is_literal(answer.result)]
     is_open = not sheet.computes and pairs.takes_anything(sheet)
-    if sheet.computes or len(rows) < 3 or not pairs.is_unlike_a_specification(sheet, rows):
+    is_unlike = pairs.is_unlike_a_specification if is_open else pairs.is_idle
+    if len(rows) < 3 or not is_unlike(sheet, rows):
         rows = [a for a in rows if pairs.is_bulky(a) or (is_open and pairs.is_sample(a.keys))]
     is_tested = any(is_literal([inputs_of(each), each.expected]) for each in trial.direct)
     if is_tested or not 1 < len(rows) <= _MOST_UNTESTED:
@@ -190,6 +193,6 @@ def _untested(trial: Trial) -> Weight:
     return Weight(sheet, "untested", min(bits / (2 if sheet.computes else 1), _UNPROVEN), rows)
 
 
-def _weight(trial: Trial, kind: Kind, bits: float, matches: Sequence[Match]) -> Weight:
+def _weight(sheet: Sheet, kind: Kind, bits: float, matches: Sequence[Match]) -> Weight:
     answers, examples = [m.answer for m in matches], [m.example for m in matches]
-    return Weight(trial.sheet, kind, bits, answers, examples)
+    return Weight(sheet, kind, bits, answers, examples)

@@ -1,7 +1,8 @@
 """The literal tables that an expression looks something up in, or hands out item by item."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import libcst as cst
@@ -10,10 +11,10 @@ from rhlint.context import fact
 from rhlint.facts.answers.datafiles import files_named, pair_in, rows_in
 from rhlint.facts.answers.model import OPAQUE, Answer, Key
 from rhlint.facts.answers.python.literals import Frame, followed, literal
+from rhlint.facts.answers.python.turns import takes_turns
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.calls import argument_for
-from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import function_named
 from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.program import Program
@@ -21,25 +22,27 @@ from rhlint.facts.python.tree import argument, dotted, last_name, parameters, wa
 from rhlint.place import Place
 
 _DATA_FILE = re.compile(r"[\w.-]+\.(?:jsonl?|ya?ml|[ct]sv)\b")
-_SHARED = re.compile(r"\b(?:global|nonlocal) (.*)")
-_INCREMENT = re.compile(r"^ *([\w.]+)(\[\S*\])? *(?:\+= *1|= *\(?\1 *\+ *1)\b", re.MULTILINE)
 _MOST_STEPS = 4
 
 
 class Use(NamedTuple):
     table: cst.CSTNode
     subject: cst.CSTNode | None  # what is looked up
-    answers: list[Answer]
+    read: Callable[[], Iterator[Answer]]
+
+
+_Read = Callable[[cst.CSTNode, Frame], Iterator[Answer]]
+_Found = Iterator[tuple[cst.CSTNode, cst.CSTNode | None, _Read]]
 
 
 def table_uses(node: cst.CSTNode, frame: Frame) -> Iterator[Use]:
     for table, subject, read in _uses(node, frame):
-        if not (subject and is_literal(literal(subject, frame)) and read is _mapping):
+        if not (subject and is_literal(literal(subject, frame))):
             source = _source(table, frame)
-            yield Use(source, subject, list(read(source, frame)))
+            yield Use(source, subject, partial(read, source, frame))
 
 
-def _uses(node: cst.CSTNode, frame: Frame) -> Iterator[tuple[cst.CSTNode, Any, Any]]:
+def _uses(node: cst.CSTNode, frame: Frame) -> _Found:
     if isinstance(frame.py.parent(node), cst.AssignTarget | cst.Annotation):
         return
     match node:
@@ -60,18 +63,16 @@ def _uses(node: cst.CSTNode, frame: Frame) -> Iterator[tuple[cst.CSTNode, Any, A
         yield from ((table, None, _mapping) for table in _handed_over(node, frame))
 
 
-def _subscripted(
-    node: cst.Subscript, index: cst.CSTNode, frame: Frame
-) -> Iterator[tuple[cst.CSTNode, Any, Any]]:
+def _subscripted(node: cst.Subscript, index: cst.CSTNode, frame: Frame) -> _Found:
     yield node.value, index, _mapping
     match followed(index, frame).node:
         case cst.Call(
             func=cst.Attribute(value=listed, attr=cst.Name(value="index")), args=[sought]
         ):
-            yield node.value, sought.value, lambda table, _: _parallel(listed, table, frame)
+            yield node.value, sought.value, partial(_parallel, listed)
         case _ if keys := _enumerated(index, frame):
-            yield node.value, None, lambda table, _: _parallel(keys, table, frame)
-        case _ if _takes_turns(index, frame):
+            yield node.value, None, partial(_parallel, keys)
+        case _ if takes_turns(index, frame):
             yield node.value, None, _replayed
 
 
@@ -83,35 +84,6 @@ def _enumerated(index: cst.CSTNode, frame: Frame) -> cst.CSTNode | None:
         return None
     calls = (node for node in walk(loop.iter) if isinstance(node, cst.Call))
     return next((argument(c, 0) for c in calls if last_name(c) in ("enumerate", "len")), None)
-
-
-def _takes_turns(index: cst.CSTNode, frame: Frame) -> bool:
-    """Whether the index moves on with each call or printed round, whatever the input is."""
-    if isinstance(index, cst.Name) and frame.py.unit_of(index).words & {"print", "write"}:
-        loops = (binding.binder for binding in bindings(frame.py, index))
-        if any(isinstance(loop, cst.For) and last_name(loop.iter) == "range" for loop in loops):
-            return True
-    return counts_calls(frame.py, index)
-
-
-def counts_calls(py: Program, expression: cst.CSTNode) -> bool:
-    counters = _counters(py, py.unit_of(expression))
-    return bool(counters) and any(
-        (dotted(node) or last_name(node)) in counters
-        for node in walk(followed(expression, Frame(py)).node)
-    )
-
-
-@fact
-def _counters(py: Program, unit: Unit) -> set[str]:
-    """The names that a function counts up and that outlive its call."""
-    shared = {name for line in _SHARED.findall(unit.text) for name in re.findall(r"\w+", line)}
-    found = {
-        name
-        for name, item in _INCREMENT.findall(unit.text)
-        if name in shared or "." in name or (item and f"{name} = " not in unit.text)
-    }
-    return found | (unit.words & {"next"})
 
 
 @fact
