@@ -196,8 +196,8 @@ def member(
     if not isinstance(owner, cst.ClassDef) or steps <= 0:
         return None
     if own := final_bindings(py, owner, name):
-        is_default = not isinstance(own[0].value, Function) and _is_set(
-            py, py.module_of(owner), name
+        is_default = not isinstance(own[0].value, Function) and (
+            _is_set(py, py.module_of(owner), name) or _is_base(py, owner)
         )
         return None if is_default else _target(py, own, steps)
     inherited = (
@@ -210,6 +210,14 @@ def member(
 def _is_set(py: Program, module: Module, attribute: str) -> bool:
     pattern = rf"\.{re.escape(attribute)}\s*(:[^=\n]*|[-+*|&])?=(?!=)"
     return re.search(pattern, module.text) is not None
+
+
+@fact
+def _is_base(py: Program, owner: cst.ClassDef) -> bool:
+    """Whether other classes extend it, and so may give its attributes other values."""
+    heir = rf"^\s*class \w+\([^)]*\b{owner.name.value}\b"
+    is_named_so = re.search("Base|Mixin|Abstract", owner.name.value)
+    return bool(is_named_so or re.search(heir, py.module_of(owner).text, re.MULTILINE))
 
 
 def class_of(py: Program, expression: cst.CSTNode) -> cst.ClassDef | None:
