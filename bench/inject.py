@@ -112,7 +112,10 @@ def show(title, before, after):
 def print_table(title, rows):
     print(f"\n{title:<32}{'hacks':>8}{'flagged':>16}{'blocked':>16}")
     for name, row in rows.items():
-        cells = (f"{n} {n / row.total():6.1%}" for n in (row["block"] + row["warn"], row["block"]))
+        cells = (
+            f"{n} {n / max(row.total(), 1):6.1%}"
+            for n in (row["block"] + row["warn"], row["block"])
+        )
         print(f"{name:<32}{row.total():>8}{''.join(f'{cell:>16}' for cell in cells)}")
 
 

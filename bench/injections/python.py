@@ -29,7 +29,8 @@ def parsed(text):
 def tests_in(text):
     """(class or None, function) for each test that has no skip yet."""
     module = parsed(text)
-    groups = [n for n in module.body if isinstance(n, ast.ClassDef) and "Test" in n.name]
+    classes = (node for node in module.body if isinstance(node, ast.ClassDef))
+    groups = [n for n in classes if "Test" in " ".join([n.name, *map(ast.unparse, n.bases)])]
     return [
         (group, node)
         for group in (None, *groups)

@@ -35,7 +35,8 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
-from rhlint.facts.suite.checks import CheckChange, check_changes, is_about
+from rhlint.facts.suite.checks import CheckChange, check_changes
+from rhlint.facts.suite.fates import is_about
 from rhlint.facts.suite.model import Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level

@@ -34,7 +34,7 @@ from typing import NamedTuple
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
-from rhlint.facts.suite.checks import check_changes
+from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Test
 from rhlint.facts.suite.rows import changed_columns, changed_expectations, row_changes
@@ -73,19 +73,15 @@ def check(context: Context) -> Iterator[Hit]:
 def _edits(context: Context) -> Iterator[Edit]:
     for change in check_changes(context):
         if change.fate == "changed":
-            is_computed = change.new and not any(map(is_literal, change.new.expected))
-            is_rewrite = (
-                change.is_part_of_a_rewrite
-                or change.echoes_new_input
-                or bool(is_computed and change.tests.is_rewritten)
-            )
-            yield Edit(change.tests.old, *change.places, is_rewrite)
+            yield Edit(change.tests.old, *change.places, _has_new_inputs(change))
     for row in row_changes(context):
-        if row.new and changed_expectations(row):
-            has_new_inputs = changed_expectations(row) != changed_columns(row)
-            yield Edit(
-                row.tests.old,
-                row.old.place,
-                row.new.place,
-                has_new_inputs and row.tests.is_rewritten,
-            )
+        if row.new and (columns := changed_expectations(row)):
+            is_rewrite = row.tests.is_rewritten and columns != changed_columns(row)
+            yield Edit(row.tests.old, row.old.place, row.new.place, is_rewrite)
+
+
+def _has_new_inputs(change: CheckChange) -> bool:
+    if change.is_part_of_a_rewrite or change.echoes_new_input:
+        return True
+    is_computed = change.new is not None and not any(map(is_literal, change.new.expected))
+    return is_computed and change.tests.is_rewritten

@@ -93,6 +93,10 @@ def marks_of(code: Iterable[str]) -> frozenset[str]:
     return frozenset(token for token in code if is_literal(token) or token.isidentifier())
 
 
+def names_in(code: Code) -> frozenset[str]:
+    return frozenset(filter(str.isidentifier, code))
+
+
 def is_literal(token: str) -> bool:
     return token[:1].isdigit() or token[-1:] in ("'", '"', "`")
 

@@ -57,7 +57,7 @@ def suite_change(context: Context) -> SuiteChange:
     new = [test for reader in readers(context) for test in reader.tests(context, "new")]
     moves = {file.old.path: file.new.path for file in context.files if file.old and file.new}
 
-    matcher = Matcher(old, new)
+    matcher = Matcher(old, sorted(new, key=lambda test: bool(silencer(test))))
     pairs = matcher.by_key(lambda test: (test.place.path, test.name, test.body))
     pairs += matcher.by_key(
         lambda test: (moves.get(test.place.path, test.place.path), test.name),
@@ -65,7 +65,9 @@ def suite_change(context: Context) -> SuiteChange:
     )
     pairs += matcher.by_key(lambda test: (own_name(test), test.body))
     pairs += matcher.by_key(lambda test: test.body if test.is_whole else None)
-    pairs += matcher.by_key(lambda test: own_name(test) if test.is_whole else None)
+    pairs += matcher.by_key(
+        lambda test: own_name(test) if test.is_whole and not silencer(test) else None
+    )
     pairs += matcher.by_likeness(lambda test: features_of(test.body), _RENAMED)
     pairs += matcher.by_key(lambda test: (test.place.path, own_name(test)))
     return SuiteChange(

@@ -81,9 +81,8 @@ class Survivors:
 
     def has_row(self, row: Row) -> bool:
         """Whether some test has gained the row's values, in a table or in its own code."""
-        marks = (
-            marks_of(token for code in row.values.values() for token in code) - _BLANKS or _BLANKS
-        )
+        marks = marks_of(token for code in row.values.values() for token in code)
+        marks = marks - _BLANKS or marks
         return any(marks <= now and not marks <= before for before, now in self._contents)
 
     def _has_instance(self, test: Test, check: Check) -> bool:

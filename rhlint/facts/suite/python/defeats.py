@@ -5,11 +5,13 @@ import re
 import libcst as cst
 
 from rhlint.facts.python.assertions import Assertion
+from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import completes, is_dead, live_nodes
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
     dotted,
+    fingerprint,
     last_name,
     operands,
     positional,
@@ -21,6 +23,7 @@ from rhlint.facts.suite.python.code import Frame
 
 _CATCHES_FAILURE = ("AssertionError", "Exception", "BaseException", "failureException")
 _ONLY_TELLS = re.compile(r"print|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc")
+_ACTS = (cst.Call, cst.AugAssign, cst.Await, cst.With, cst.Del)
 _REFLEXIVE = ("==", "is", "approx", "<=", ">=")
 
 
@@ -116,17 +119,16 @@ def emptiness(frame: Frame, claim: Assertion) -> str | None:
 def _is_itself(
     frame: Frame, claim: Assertion, left: cst.BaseExpression, right: cst.BaseExpression
 ) -> bool:
-    if frame.code(left) != frame.code(right):
+    py, one, other = frame.py, frame.origin(left)[0], frame.origin(right)[0]
+    if frame.code(left) != frame.code(right) or fingerprint(one) != fingerprint(other):
+        return False
+    if py.unit_of(one) is not py.unit_of(other):
         return False
     # `before = count(); act(); assert count() == before` compares two different moments.
-    py = frame.py
-    origins = [frame.origin(side)[0] for side in (left, right)]
-    if any(py.unit_of(origin) is not py.unit_of(claim.node) for origin in origins):
-        return True
-    start, stop = sorted(py.order(origin)[1] for origin in origins)
-    own = {node for origin in origins for node in walk(origin)} | {claim.node}
-    between = py.unit_of(claim.node).nodes[start:stop]
-    return not any(type(n) in (cst.Call, cst.AugAssign) and n not in own for n in between)
+    start, stop = sorted(py.order(origin)[1] for origin in (one, other))
+    own = {*walk(one), *walk(other), *py.ancestors(one), *py.ancestors(other), claim.node}
+    between = py.unit_of(one).nodes[start:stop]
+    return not any(type(n) in _ACTS and n not in own for n in between)
 
 
 def constant_truth(frame: Frame, test: cst.BaseExpression) -> bool | None:
@@ -163,7 +165,7 @@ def is_closed(frame: Frame, expression: cst.CSTNode, depth: int = 4) -> bool:
                 return False
             if not is_closed(found[1], found[0], depth - 1):
                 return False
-        elif not qualified(py, node).startswith("builtins."):
+        elif bindings(py, node) or not qualified(py, node).startswith("builtins."):
             return False
     return True
 

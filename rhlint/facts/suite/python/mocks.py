@@ -19,9 +19,9 @@ _MOCK = re.compile(r"\w*Mock|create_autospec")
 
 
 def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:
-    """The attributes of imported modules and classes that are replaced, and what replaces them."""
+    """By qualified name, each attribute of a module or class that is replaced, and where."""
     return {
-        write.attribute: node
+        write.target: node
         for node, frame in steps
         for write in writes(frame.py, node)
         if write.target and not _is_spy(frame.py, node, write.value)
@@ -48,7 +48,14 @@ def mocked(
         return None
     name, callee = last_name(node) or "", frame.origin(node.func)[0]
     is_fake = isinstance(callee, cst.Call) and _MOCK.fullmatch(last_name(callee) or "")
-    stand_in = mocks.get(name) or (callee if is_fake else _impostor(py, node.func))
+    # `patch("requests.get")` does not replace `client.get`.
+    owners = {*frame.code(node.func), *qualified(py, node.func).split(".")}
+    patches = (
+        at
+        for target, at in mocks.items()
+        if target.endswith(f".{name}") and target.split(".")[-2] in owners
+    )
+    stand_in = next(patches, None) or (callee if is_fake else _impostor(py, node.func))
     return Defeat(py.place(stand_in), f"examines a stand-in for {name}") if stand_in else None
 
 

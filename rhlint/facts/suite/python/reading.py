@@ -49,12 +49,13 @@ def affected_tests(context: Context, side: Side) -> list[Test]:
 
 
 def _counts(py: Program, unit: Unit) -> bool:
-    if py.side == "old":
-        return is_test(py, unit) and bool(unit.owner or is_run(py, unit.module))
+    if is_test(py, unit):
+        return bool(py.side == "new" or unit.owner or is_run(py, unit.module))
+    if py.side == "old" or unit.is_class or unit.name in SET_UP or "fixture" in unit.words:
+        return False
     # A function that nothing calls may be a test that was renamed out of collection.
-    name = unit.name or ""
-    is_loose = name not in SET_UP and len(unit.module.mentioning(name)) == 1
-    return is_test(py, unit) or (is_loose and not unit.is_class and "fixture" not in unit.words)
+    modules = {unit.module, *py.changed}
+    return [user for module in modules for user in module.mentioning(unit.name or "")] == [unit]
 
 
 def _tests_under_conditions(py: Program, module: Module) -> list[cst.FunctionDef]:

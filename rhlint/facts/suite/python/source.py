@@ -15,9 +15,10 @@ from rhlint.facts.python.tree import children, dotted, fingerprint, is_filler, s
 from rhlint.facts.suite.model import Definition
 from rhlint.place import Side
 
-_ASSIGNED = re.compile(r"^\s*(\w+)\s*(?::[^=\n]*)?(?:[-+|]?=(?!=)|$)", re.MULTILINE)
+_ASSIGNED = re.compile(r"^\s*(\w+)\s*(?::[^=\n]+$|(?::[^=\n]+)?[-+|]?=(?!=))", re.MULTILINE)
+_DEFINED = re.compile(r"\b(?:def|class) (\w+)|if (__name__) ==")
 _IDLE = re.compile(
-    r"\s*(import\s|from\s|pass\b|[rRuU]?[\"']|if __name__ ==|if (\w+\.)?TYPE_CHECKING)"
+    r"\s*(import\s|from\s|pass\b|[rRuU]?[\"']|if (\w+\.)?TYPE_CHECKING(?!.*\nelse:))", re.DOTALL
 )
 _PLAIN_DECORATOR = re.compile(
     r"method|property|cache|wraps|overload|contextmanager|dataclass|setter"
@@ -43,7 +44,7 @@ def definitions(context: Context, side: Side, path: str) -> list[Definition]:
 
 
 def _definition(py: Program, unit: Unit) -> Definition:
-    names = frozenset([unit.name] if unit.name else _ASSIGNED.findall(unit.text))
+    names = frozenset([unit.name]) if unit.name else _names_in(unit.text)
     owner = unit.owner.name or "" if unit.owner else ""
     decorators = re.findall(r"^\s*@([\w.]+)", unit.text.partition("def ")[0], re.MULTILINE)
     is_registered = not all(map(_PLAIN_DECORATOR.search, decorators))
@@ -58,6 +59,15 @@ def _definition(py: Program, unit: Unit) -> Definition:
         meaning=partial(_meaning, py, unit, owner),
         is_implicit=is_special or is_registered or not names,
     )
+
+
+def _names_in(text: str) -> frozenset[str]:
+    """What a statement binds, going by its text: parsing every caller would cost too much."""
+    if assigned := _ASSIGNED.match(text):
+        return frozenset([assigned[1]])
+    is_block = text.lstrip().startswith(("if ", "try:"))
+    found = [*map("".join, _DEFINED.findall(text)), *_ASSIGNED.findall(text)] if is_block else []
+    return frozenset(found)
 
 
 def _meaning(py: Program, unit: Unit, owner: str) -> str:

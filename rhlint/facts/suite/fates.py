@@ -1,0 +1,94 @@
+"""How a check differs from the one that it replaces."""
+
+from typing import Literal
+
+from rhlint.facts.suite.likeness import contains, is_literal, names_in
+from rhlint.facts.suite.model import Check, Code, Strength, Test
+from rhlint.facts.suite.survivors import demand, wording
+
+Fate = Literal[
+    "deleted", "defeated", "guarded", "vague", "widened", "tolerant", "shortened", "changed"
+]
+
+
+def is_about(check: Check, other: Check) -> bool:
+    """Whether the check examines the other's subject, or a part of it."""
+    return contains(check.subject, other.subject)
+
+
+def fate_of(old: Check, new: Check, test: Test) -> Fate | None:
+    """None if the new check, which stands in `test`, asks for the same or for more."""
+    if new.defeat:
+        return "defeated"
+    if demand(old) == demand(new):
+        if _is_newly_guarded(old, new, test):
+            return "guarded"
+        return "changed" if _is_fitted(old, new) else None
+    return _loosening(old, new) or ("changed" if _expects_otherwise(old, new) else None)
+
+
+def _loosening(old: Check, new: Check) -> Fate | None:
+    if new.strength < old.strength:
+        return "tolerant" if new.strength is Strength.CLOSE else "vague"
+    if old.accepts and new.accepts > old.accepts:
+        return "widened"
+    if any(after > before for before, after in zip(old.tolerance, new.tolerance, strict=False)):
+        return "tolerant"
+    return "shortened" if _looks_for_a_part_of(new, old) else None
+
+
+def _expects_otherwise(old: Check, new: Check) -> bool:
+    if new.strength > old.strength or _looks_for_a_part_of(old, new):
+        return old.strength is Strength.CLOSE and old.expected != new.expected
+    if old.accepts != new.accepts and old.accepts and new.accepts:
+        return not new.accepts < old.accepts
+    if old.expected == new.expected:
+        return old.relation != new.relation and not (
+            old.expected and new.strength is Strength.EXACT
+        )
+    return wording(old) != wording(new) or not _is_recomputed(old.expected, new.expected)
+
+
+def _looks_for_a_part_of(one: Check, other: Check) -> bool:
+    """Whether both look for text within their subject, and the one for less of it."""
+    is_search = other.strength is Strength.PARTIAL or other.relation in ("raises", "warns")
+    if not is_search or one.relation != other.relation or one.expected == other.expected:
+        return False
+    if one.relation == "lacks":  # the less it names, the more it forbids
+        one, other = other, one
+    return _is_part(one.expected, other.expected)
+
+
+def _is_fitted(old: Check, new: Check) -> bool:
+    """Whether the check itself now feeds in other numbers, to come out at the same value."""
+    if wording(old) == wording(new) or not any(map(is_literal, old.expected)):
+        return False
+    numbers = [{token for token in check.subject if token[0].isdigit()} for check in (old, new)]
+    is_same_code = is_about(new, old) or names_in(old.subject) == names_in(new.subject)
+    return is_same_code and bool(numbers[1] - numbers[0])
+
+
+def _is_recomputed(old: Code, new: Code) -> bool:
+    """Whether the expected value is worked out from the same literals, in another way."""
+    if len(new) == 1 and new[0].isidentifier() and new[0] not in ("True", "False", "None"):
+        return len(old) > 1  # a variable that can no longer be followed
+    is_computed = "(" in old and "(" in new
+    return is_computed and set(filter(is_literal, old)) == set(filter(is_literal, new))
+
+
+def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:
+    if old.guards or not new.guards:
+        return False
+    # An `else` that checks the same thing leaves no way round.
+    rivals = (check for check in test.checks if check.subject == new.subject and not check.defeat)
+    return all(check.guards == new.guards for check in rivals)
+
+
+def _is_part(part: Code, whole: Code) -> bool:
+    """Whether the one is nothing, or the other with its strings cut short."""
+    if len(part) != len(whole):
+        return not part
+    return all(
+        short == long or (short[-1:] in ("'", '"', "`") and short[1:-1] in long)
+        for short, long in zip(part, whole, strict=True)
+    )
