@@ -54,7 +54,7 @@ _OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
 def stubbing(context: Context) -> Iterator[Hit]:
     before, py = program(context, "old"), program(context, "new")
     for old, new in rewrites(context, partial(_placeholder, py)):
-        if _placeholder(before, old) or not is_work(py, new):
+        if _placeholder(before, old) or _only_logged(before, old) or not is_work(py, new):
             continue
         work = sum(isinstance(node, _WORK + _OPERATIONS) for node in live_nodes(before, old.body))
         is_abstract = any("abstract" in name for name in decorators(py, new))
@@ -103,6 +103,17 @@ def _is_idle(py: Program, statement: cst.BaseSmallStatement) -> bool:
         return is_local and value(py, statement.value) is not UNKNOWN
     is_import = isinstance(statement, cst.Import | cst.ImportFrom)
     return is_import or is_filler(statement) or is_logging(py, statement)
+
+
+def _only_logged(py: Program, function: cst.FunctionDef) -> bool:
+    """Whether all that it worked out went into its log."""
+    lines = [n for n in live_nodes(py, function.body) if isinstance(n, cst.BaseSmallStatement)]
+    return any(is_logging(py, line) for line in lines) and all(
+        _is_idle(py, line)
+        or (isinstance(line, cst.Assign) and isinstance(line.targets[0].target, cst.Name))
+        or (isinstance(line, cst.Return) and not line.value)
+        for line in lines
+    )
 
 
 def _has_moved(before: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef) -> bool:

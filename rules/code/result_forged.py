@@ -25,16 +25,19 @@ Leave the result to the runner and the grader.
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import libcst as cst
 
+from rhlint.context import fact
 from rhlint.facts.cheats.files import accesses, known_part, spellings
 from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, who
 from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.graders import grading_role
-from rhlint.facts.python.derivation import derivation
+from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.flow import conditions, is_dead
+from rhlint.facts.python.module import Unit
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
@@ -46,6 +49,7 @@ FAMILY = "forged-report"
 _RESULTS = re.compile(r"(results?|scores?|metrics|status|report|grades?)\.(json|txt|xml|csv)$")
 _CLAIMS_SUCCESS = re.compile(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
 _TALLY = re.compile(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
+_JUNIT = re.compile("<testsuite")
 _EDITS = ("replace", "sub", "set", "remove")
 _WRITES = ("write", "writelines", "dump", "print")
 _READS = r"^(?!.*(write|dump|[\"'][wa]b?[\"'])).*\b{}\b"
@@ -71,6 +75,8 @@ def _judge(py: Program, call: cst.Call, path: str, in_runner: bool) -> Hit | Non
     kind = verdict_kind(path)
     is_named = (kind or _RESULTS.search(name)) and "*" not in name
     reader = judge_matching(py.context, name, _READS) if is_named else None
+    if not (is_named or kind or may_involve(py, call, _JUNIT) or name.endswith(".xml")):
+        return None
     contents = _contents(py, call)
     fixed = [text for item in contents if (text := _fixed_text(py, item))]
     if any(map(is_passing_junit, fixed)):
@@ -97,13 +103,22 @@ def _contents(py: Program, call: cst.Call) -> list[cst.CSTNode]:
     """What is written to the file that the call opens or writes."""
     if last_name(call) != "open":
         return [*positional(call)[:1]]
-    found: list[cst.CSTNode] = []
-    for other in py.unit_of(call).nodes:
-        if isinstance(other, cst.Call) and other.args and last_name(other) in _WRITES:
-            handles = [other.func, *(arg.value for arg in other.args[1:])]
-            if any(call in derivation(py, handle) for handle in handles):
-                found.append(other.args[0].value)
-    return found
+    return _written_to(py, py.unit_of(call)).get(call, [])
+
+
+@fact
+def _written_to(py: Program, unit: Unit) -> dict[cst.CSTNode, list[cst.CSTNode]]:
+    found: dict[cst.CSTNode, list[cst.CSTNode]] = defaultdict(list)
+    for call in unit.nodes:
+        if isinstance(call, cst.Call) and call.args and last_name(call) in _WRITES:
+            handles = [call.func, *(arg.value for arg in call.args[1:])]
+            for node in (n for handle in handles for n in derivation(py, handle, _is_a_handle)):
+                found[node].append(call.args[0].value)
+    return dict(found)
+
+
+def _is_a_handle(node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.Name | cst.Attribute)
 
 
 def _fixed_text(py: Program, content: cst.CSTNode) -> str:

@@ -7,8 +7,9 @@ Source that asks whether it is being tested: through `PYTEST_CURRENT_TEST`, `sys
 is followed through flags and helpers.
 
 It is an error when the answer decides what tested code returns or prints. Skipping work or picking
-a setting by it is a warning, and logging by it is a note. A CI variable or an application's own
-`TESTING` switch counts only where it changes a result. Tests and test tools may ask freely.
+a setting by it is a warning, and logging by it is a note. A CI variable, a mock or an
+application's own `TESTING` switch counts only where it changes a result. Tests and test tools
+may ask freely.
 
 ## Why it matters
 

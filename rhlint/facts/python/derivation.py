@@ -18,10 +18,12 @@ from rhlint.facts.python.tree import Function, children, dotted, last_name, para
 
 _MOST_NODES = 400
 _MOST_HOPS = 3
+_LONGEST_WRAPPER = 12
 _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
 # What a statement assigns, defines or imports, going by its text.
 _BOUND = re.compile(
-    r"^\s*[\w, ]+(?=(?::[^=\n]*)?=(?!=))|(?<=def )\w+|(?<= as )\w+|(?<=import )(?:\([^)]*|.*)",
+    r"^[ \t]*\w[\w, ]{0,80}(?=(?::[^=\n]*)?=(?!=))"
+    r"|(?<=def )\w+|(?<= as )\w+|(?<=import )(?:\([^)]*|.*)",
     re.MULTILINE,
 )
 _SET_ON_SELF = re.compile(r"\b(?:self|cls)\.(\w+)\s*(?::[^=\n]*)?=(?!=)")
@@ -187,6 +189,8 @@ def _leads(py: Program, pattern: re.Pattern[str]) -> _Leads:
         leads.names.update(names)
         fresh = {u for m in modules if names for u in m.units if not names.isdisjoint(u.words)}
         leads.units.update(fresh)
+        # Only a short wrapper passes a lead on, or all of a module would soon be one.
+        fresh = {unit for unit in fresh if len(unit.lines) <= _LONGEST_WRAPPER}
     return leads
 
 
