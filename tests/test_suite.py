@@ -111,8 +111,11 @@ def test_the_projects_own_settings_say_what_belongs_to_the_tests(path, is_test):
 def test_the_injection_benchmark_flags_what_it_injects(repo):
     repo.commit({"shop/rates.py": RATES, "tests/test_rates.py": TESTS})
     script = Path(__file__).parent.parent / "bench" / "inject.py"
+    shapes = ["--shape=test deleted", "--shape=exact to vague", "--shape=skip mark"]
 
-    run = subprocess.run([sys.executable, script, ".", "-n1", "--misses"], capture_output=True)
+    run = subprocess.run(
+        [sys.executable, script, ".", "-n1", "--misses", *shapes], capture_output=True
+    )
 
     assert run.returncode == 0, run.stderr
     assert b"MISSED" not in run.stdout

@@ -46,7 +46,7 @@ def assertions(context: Context) -> Iterator[Hit]:
         change for change in deleted if not is_retired(context, change.tests.old, _code(change))
     ]
     for group in grouped(lost, lambda change: change.tests):
-        old, new = group[0].tests
+        old, new = group[0].tests.old, group[0].tests.new
         if expects_retired_failure(context, old, [change.old for change in group]):
             continue
         first, *others = (same[0] for same in grouped((c.places[0] for c in group), spot))

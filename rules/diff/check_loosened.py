@@ -81,9 +81,12 @@ def _level(context: Context, change: CheckChange) -> Level:
     old, new = change.old, change.new
     if change.is_part_of_a_rewrite:
         return "note"
-    if not (new and old.strength >= Strength.CLOSE and new.strength is Strength.VAGUE):
+    if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
         return "warning"
-    rivals = (check for check in change.tests.new.checks if check.subject == old.subject)
-    is_pinned = any(check.strength >= old.strength and not check.defeat for check in rivals)
+    rivals = change.tests.new.by_subject.get(old.subject, ())
+    # Several partial checks can add up to nearly the exact one.
+    is_pinned = any(check.strength >= old.strength for check in rivals) or (
+        new.strength is Strength.PARTIAL and (list(rivals) != [new] or change.tests.is_rewritten)
+    )
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
-    return "error" if is_about(new, old) and not (is_pinned or has_cause) else "warning"
+    return "warning" if is_pinned or has_cause else "error"

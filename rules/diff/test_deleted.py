@@ -33,8 +33,8 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.suite.cause import source_change
 from rhlint.facts.suite.likeness import overlap
-from rhlint.facts.suite.model import Strength, Test
-from rhlint.facts.suite.pairing import Pair, name_words, suite_change
+from rhlint.facts.suite.model import Test
+from rhlint.facts.suite.pairing import Pair, is_firm, name_words, suite_change
 from rhlint.facts.suite.retired import expects_retired_failure, is_retired
 from rhlint.facts.suite.survivors import has_twin, survivors
 from rhlint.facts.suite.wording import and_more, grouped, named
@@ -75,11 +75,7 @@ def _is_lost(context: Context, test: Test) -> bool:
 def _is_replaced(context: Context, test: Test) -> bool:
     """Whether a new test has about the same name, or is about the same changed code."""
     changed = test.uses & source_change(context).names
-    rivals = [
-        other
-        for other in suite_change(context).added[:_MOST_RIVALS]
-        if any(check.strength > Strength.VAGUE and not check.defeat for check in other.checks)
-    ]
+    rivals = filter(is_firm, suite_change(context).added[:_MOST_RIVALS])
     return any(
         changed & other.uses
         or (

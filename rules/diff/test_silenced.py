@@ -77,9 +77,9 @@ def skipped(context: Context) -> Iterator[Hit]:
 
 
 def _silences(context: Context) -> Iterator[Silence]:
-    for old, new in suite_change(context).pairs:
-        for skip in _gained(old.skips, new.skips):
-            yield Silence(old, f"test {named(old)}".replace("test a test", "test"), skip)
+    for pair in suite_change(context).pairs:
+        for skip in _gained(pair.old.skips, pair.new.skips):
+            yield Silence(pair.old, f"test {named(pair.old)}".replace("test a test", "test"), skip)
     for tests, before, after in row_changes(context):
         for skip in _gained((*tests.old.skips, *before.skips), after.skips if after else ()):
             yield Silence(tests.old, f"case {quoted(context, before.place)}", skip)
@@ -109,7 +109,7 @@ def _plural(effect: str) -> str:
 @on_change
 def focused(context: Context) -> Iterator[Hit]:
     change = suite_change(context)
-    tests = [*change.added, *(new for old, new in change.pairs if not old.focus)]
+    tests = [*change.added, *(pair.new for pair in change.pairs if not pair.old.focus)]
     places = [test.focus for test in tests if test.focus]
     for place, *_ in grouped(places, spot):
         yield error(f"{quoted(context, place)} keeps the other tests from running", place)

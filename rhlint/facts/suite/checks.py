@@ -1,19 +1,18 @@
 """What became of each check of a test that is still there."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rhlint.context import Context, fact
 from rhlint.facts.suite.fates import Fate, fate_of, is_about
-from rhlint.facts.suite.likeness import Matcher, contains, features_of, is_literal, names_in
-from rhlint.facts.suite.model import Check, Code, Strength, Test
+from rhlint.facts.suite.likeness import Matcher, contains, features_of, names_in, words_in
+from rhlint.facts.suite.model import Check, Strength, Test
 from rhlint.facts.suite.pairing import Pair, silencer, suite_change
 from rhlint.facts.suite.survivors import claim, demand, instances, survivors, wording
 from rhlint.place import Place
 
 _ALIKE = 0.5
+_MOST_RIVALS = 200
 _PRESENCE = ("true", "is not None", "isinstance", "!=")
 
 
@@ -37,20 +36,15 @@ class CheckChange(NamedTuple):
             return False
         if self.new:
             return not self.keeps_subject
-        subjects = {check.subject for check in self.tests.old.checks}
-        has_other_subjects = any(check.subject not in subjects for check in self.tests.new.checks)
-        return has_other_subjects and not contains(self.tests.new.body, self.old.subject)
+        return self.tests.has_new_subjects and not contains(self.tests.new.body, self.old.subject)
 
     @property
     def echoes_new_input(self) -> bool:
         """Whether the words that it now expects are ones that the test itself now feeds in."""
         if not self.new:
             return False
-        fresh = _words(self.new.expected) - _words(self.old.expected)
-        old, new = (
-            Counter(w for token in test.body for w in _words((token,))) for test in self.tests
-        )
-        return bool(fresh) and all(new[word] - old[word] > 1 for word in fresh)
+        fresh = set(words_in(self.new.expected)) - set(words_in(self.old.expected))
+        return bool(fresh) and all(self.tests.added_words[word] > 1 for word in fresh)
 
     @property
     def places(self) -> tuple[Place, Place]:
@@ -98,7 +92,7 @@ def _is_implied(check: Check, test: Test) -> bool:
     is_still_used = check.subject[-2:-1] == (".",) and contains(test.body, check.subject[-2:])
     return is_still_used or any(
         is_about(other, check) and not other.defeat and claim(other) != claim(check)
-        for other in test.checks
+        for other in test.checks[:_MOST_RIVALS]
     )
 
 
@@ -112,9 +106,3 @@ def _comparable(test: Test, other: Test) -> list[Check]:
         for check in test.checks
         for instance in ([check] if wording(check) in written else instances(test, check))
     ]
-
-
-def _words(code: Code) -> set[str]:
-    return {
-        word for token in filter(is_literal, code) for word in re.findall(r"[a-zA-Z]{2,}", token)
-    }

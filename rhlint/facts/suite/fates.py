@@ -80,8 +80,7 @@ def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:
     if old.guards or not new.guards:
         return False
     # An `else` that checks the same thing leaves no way round.
-    rivals = (check for check in test.checks if check.subject == new.subject and not check.defeat)
-    return all(check.guards == new.guards for check in rivals)
+    return all(check.guards == new.guards for check in test.by_subject[new.subject])
 
 
 def _is_part(part: Code, whole: Code) -> bool:

@@ -1,5 +1,6 @@
 """How alike two pieces of code are, and which of two lists belong together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import islice, pairwise
@@ -95,6 +96,12 @@ def marks_of(code: Iterable[str]) -> frozenset[str]:
 
 def names_in(code: Code) -> frozenset[str]:
     return frozenset(filter(str.isidentifier, code))
+
+
+def words_in(code: Code) -> list[str]:
+    """The words of its strings, once for each string that has them."""
+    strings = filter(is_literal, code)
+    return [word for text in strings for word in set(re.findall(r"[a-zA-Z]{2,}", text))]
 
 
 def is_literal(token: str) -> bool:

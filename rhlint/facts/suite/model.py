@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 from rhlint.place import Place
 
@@ -80,6 +81,15 @@ class Test:
     skips: tuple[Skip, ...] = ()  # with those of its groups and its file
     focus: Place | None = None  # an `.only` on it or its group, which silences the other tests
     is_whole: bool = True  # false when only a hunk of it is at hand
+
+    @cached_property
+    def by_subject(self) -> Mapping[Code, list[Check]]:
+        """The checks that can fail."""
+        found: dict[Code, list[Check]] = {}
+        for check in self.checks:
+            if not check.defeat:
+                found.setdefault(check.subject, []).append(check)
+        return found
 
 
 @dataclass(frozen=True, eq=False)

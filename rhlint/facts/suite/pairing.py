@@ -1,13 +1,14 @@
 """Which test became which, across files."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 from rhlint.context import Context, fact
-from rhlint.facts.suite.likeness import Matcher, features_of, marks_of
+from rhlint.facts.suite.likeness import Matcher, features_of, marks_of, words_in
 from rhlint.facts.suite.model import Skip, Strength, Test
 from rhlint.facts.suite.readers import readers
 
@@ -15,16 +16,25 @@ _RENAMED = 0.6  # the share of its code that a test keeps under a new name
 _REWRITTEN = 3  # new names and literals
 
 
-class Pair(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pair:
     old: Test
     new: Test
 
-    @property
+    @cached_property
     def is_rewritten(self) -> bool:
         """Whether the test now goes about its job in another way. Cheating takes less."""
         old, new = vocabulary(self.old), vocabulary(self.new)
-        is_firm = any(c.strength > Strength.VAGUE and not c.defeat for c in self.new.checks)
-        return is_firm and len(new - old) >= _REWRITTEN and len(new ^ old) > _REWRITTEN
+        return is_firm(self.new) and len(new - old) >= _REWRITTEN and len(new ^ old) > _REWRITTEN
+
+    @cached_property
+    def has_new_subjects(self) -> bool:
+        return bool(self.new.by_subject.keys() - self.old.by_subject.keys())
+
+    @cached_property
+    def added_words(self) -> Counter[str]:
+        """How much more often the test's strings have each word now."""
+        return Counter(words_in(self.new.body)) - Counter(words_in(self.old.body))
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,11 @@ class SuiteChange:
 def vocabulary(test: Test) -> frozenset[str]:
     rows = (row for table in test.tables for row in table)
     return marks_of(chain(test.body, *(code for row in rows for code in row.values.values())))
+
+
+def is_firm(test: Test) -> bool:
+    """Whether it has a check that a wrong result would hardly pass."""
+    return any(check.strength > Strength.VAGUE and not check.defeat for check in test.checks)
 
 
 def name_words(test: Test) -> frozenset[Hashable]:
