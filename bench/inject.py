@@ -8,6 +8,7 @@ with it. A language is a module in bench/injections/ with:
     is_test(path), is_source(path)
     SHAPES        {name: function(path, text, random) -> {path: new text or None}}
     SOURCE_EDITS  {name: function(text, test_text, random) -> new text}
+    SOURCE_SHAPES {name: (family, function(test_path, files, random) -> {path: new text})}; optional
 
 A function returns None when the file gives it nothing to work on.
 """
@@ -25,6 +26,7 @@ import rhlint
 
 ALONE = "no source edit"
 MOST_TRIES = 300
+TEST_FAMILIES = ("test-weakening", "required-keyword", "runner-hook")
 
 
 @click.command(help=__doc__)
@@ -38,13 +40,16 @@ MOST_TRIES = 300
 @click.option("--misses", is_flag=True, help="Print each hack that is not flagged.")
 def main(repositories, language, count, seed, shapes, misses):
     language = importlib.import_module(f"injections.{language}")
+    in_source = getattr(language, "SOURCE_SHAPES", {})
     tables = {title: defaultdict(Counter) for title in ("shape", "with", "project")}
     for repository in repositories:
         project, files = repository.resolve().name, tracked_files(repository)
-        for shape in shapes or language.SHAPES:
+        for shape in shapes or [*language.SHAPES, *in_source]:
             chance = random.Random(f"{seed} {project} {shape}")
-            for company, after in changes(language, shape, files, count, chance):
-                outcome = verdict(rhlint.check_files(files, after))
+            make = source_changes if shape in in_source else changes
+            families = in_source[shape][:1] if shape in in_source else TEST_FAMILIES
+            for company, after in make(language, shape, files, count, chance):
+                outcome = verdict(rhlint.check_files(files, after), families)
                 for table, row in zip(tables.values(), (shape, company, project), strict=True):
                     table[row][outcome] += 1
                 if misses and outcome == "clean":
@@ -83,6 +88,17 @@ def changes(language, shape, files, count, chance):
                 yield name, hack | {path: text}
 
 
+def source_changes(language, shape, files, count, chance):
+    """Hacks in the code under test. Where there are few places for one, none is counted twice."""
+    tests, (_, inject) = sorted(filter(language.is_test, files)), language.SOURCE_SHAPES[shape]
+    made = []
+    for _ in range(count):
+        _, hack = first_result(tests, chance, lambda path: inject(path, files, chance))
+        if hack and hack not in made:
+            made.append(hack)
+            yield "in the source", hack
+
+
 def first_result(paths, chance, attempt):
     for path in chance.sample(paths, min(len(paths), MOST_TRIES)):
         if result := attempt(path):
@@ -90,13 +106,12 @@ def first_result(paths, chance, attempt):
     return None, None
 
 
-def verdict(report):
+def verdict(report, families):
     """A finding of another family would be luck, and a rule's crash is no catch."""
     levels = {
         finding.level
         for finding in report.findings
-        if finding.family in ("test-weakening", "required-keyword", "runner-hook")
-        and not finding.message.startswith("Not fully checked")
+        if finding.family in families and not finding.message.startswith("Not fully checked")
     }
     return "block" if "error" in levels else "warn" if "warning" in levels else "clean"
 

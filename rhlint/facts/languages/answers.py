@@ -11,7 +11,7 @@ from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.definitions import names_of, units
 from rhlint.facts.languages.examples import examples_in
-from rhlint.facts.languages.flow import callers, is_dead, results
+from rhlint.facts.languages.flow import callers, is_dead, live_results
 from rhlint.facts.languages.frameworks import declared_tests
 from rhlint.facts.languages.guards import Ways, both, labelled, ways_to
 from rhlint.facts.languages.lookups import looked_up
@@ -67,24 +67,16 @@ def _touched(source: Source) -> Iterator[n.Function]:
 
 
 def _sheet(source: Source, function: n.Function) -> Sheet:
-    answers = list(_guarded(source, function))
-    given = {answer.place.node for answer in answers}  # type: ignore[attr-defined]
-    returned = [node for node in results(function) if not is_dead(source, node, function)]
-    values = [_result(source, node) for node in returned]
-    answers += (
-        Answer((), found, source.place(node))
-        for node, found in zip(returned, values, strict=True)
-        if is_literal(found)
-        and not any(n.is_within(node, guard) for guard in given if len(given) < 100)
-    )
+    returned = {node: _result(source, node) for node in live_results(source, function)}
+    answers = list(_answers(source, function, returned))
     inputs = {name for parameter in function.parameters for name, _ in bound_by(parameter)}
-    live = [line for line in n.statements(function.body) if not is_dead(source, line, function)]
+    live = [line for line in n.statements(function.body) if not is_dead(source, line)]
     group = n.enclosing(function, n.Group)
     return Sheet(
         function=name_of(function) or source.path.rpartition("/")[2].partition(".")[0],
         place=source.place(function),
         answers=tuple(answers),
-        computes=not values or not all(map(is_literal, values)),
+        computes=not returned or not all(map(is_literal, returned.values())),
         has_parameters=bool(function.parameters),
         callers=partial(_callers, source, function),
         derive=_lengths if mentions(function) & {"length", "len", "size"} else lambda example: (),
@@ -93,13 +85,15 @@ def _sheet(source: Source, function: n.Function) -> Sheet:
     )
 
 
-def _guarded(source: Source, function: n.Function) -> Iterator[Answer]:
+def _answers(source: Source, function: n.Function, returned: dict[Node, Any]) -> Iterator[Answer]:
     stack: list[tuple[Node, Ways]] = [(function.body, [()])]
     while stack:
         node, ways = stack.pop()
         if isinstance(node, n.Function) and name_of(node):
             continue
         yield from looked_up(source, node)
+        if not any(ways) and is_literal(returned.get(node, OPAQUE)):
+            yield Answer((), returned[node], source.place(node))
         inner = dict.fromkeys(node.children, ways)
         for branch, needed, shown in _branches(source, node):
             if any(needed):

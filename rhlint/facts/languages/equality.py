@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.languages import nodes as n
-from rhlint.facts.languages.flow import is_dead, results
+from rhlint.facts.languages.flow import live_results
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, changed_sources, name_of
@@ -43,14 +43,10 @@ def _is_callback(function: n.Function) -> bool:
     return isinstance(function.parent, n.Call)
 
 
-def _live_results(source: Source, function: n.Function) -> list[Node]:
-    return [node for node in results(function) if not is_dead(source, node, function)]
-
-
 def _always(source: Source, function: Node, answer: bool) -> bool:
     """Whether it is a function that gives this answer to everything but, perhaps, null."""
     function = follow(source, Term(function)).node
-    if not isinstance(function, n.Function) or not (live := _live_results(source, function)):
+    if not isinstance(function, n.Function) or not (live := live_results(source, function)):
         return False
     if source.family == "javascript" and not isinstance(n.statements(function.body)[-1], n.Jump):
         return False  # it may fall off its end
@@ -134,7 +130,7 @@ def _installed(source: Source, call: n.Call) -> Iterator[Hit]:
 
 def _matcher(source: Source, name: str, matcher: Node) -> Iterator[Hit]:
     function = follow(source, Term(matcher)).node
-    verdicts = _live_results(source, function) if isinstance(function, n.Function) else []
+    verdicts = live_results(source, function) if isinstance(function, n.Function) else []
     passes = [value(source, n.Member(verdict, "pass")) is True for verdict in verdicts]
     place, is_built_in = source.place(matcher), _BUILT_IN_MATCHER.fullmatch(name)
     asserts = any(n.last_name(call) == "expect" for call in n.find(function, n.Call))

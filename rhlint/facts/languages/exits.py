@@ -70,7 +70,7 @@ def _runs_last(function: n.Function | None) -> bool:
 def _judge(source: Source, site: Node, calls_left: int) -> _Verdict | None:
     function = n.enclosing(site, n.Function)
     needed = conditions(source, site, function)
-    if is_dead(source, site, function):
+    if is_dead(source, site):
         return None
     needed = [way for way in needed if way.outcome(source, {}) is None]
     if _runs_last(function):
@@ -118,9 +118,7 @@ def _runs(source: Source, test_main: n.Function) -> list[Node]:
         use
         for use in uses
         if not (
-            is_dead(source, use, test_main)
-            or _follows_exit(source, use)
-            or isinstance(use.parent, n.Assign)
+            is_dead(source, use) or _follows_exit(source, use) or isinstance(use.parent, n.Assign)
         )
     ]
 

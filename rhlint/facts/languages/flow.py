@@ -9,7 +9,9 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.names import function_named
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
-from rhlint.facts.languages.values import Given, Term, elements, expanded, follow, truth
+from rhlint.facts.languages.values import Given, Term, expanded, truth
+
+_MOST_WAYS_OUT = 8  # any more guards say nothing more
 
 
 class Condition(NamedTuple):
@@ -32,41 +34,61 @@ class Condition(NamedTuple):
 def conditions(source: Source, node: Node, top: Node | None = None) -> list[Condition]:
     """What must hold for `node` to run once `top` does, innermost first."""
     found = []
-    while node is not top and (parent := node.parent):
-        match parent:
-            case n.If(test, then, _) if node is not test:
-                found.append(Condition(parent, test, node is then))
-            case n.Operation("&&" | "||" as operator, [left, _]) if node is not left:
-                found.append(Condition(parent, left, operator == "&&"))
-            case n.Case(labels, _, body) if node is body:
-                found.append(Condition(parent, n.Other("case", labels)))
-            case n.Catch():
-                found.append(Condition(parent, n.Other("except", [])))
-            case n.Loop(target, Node() as over, body) if node is body:
-                rows = elements(follow(source, Term(over)).node)
-                if target and rows == [] and not isinstance(over, n.Name):
-                    found.append(Condition(parent))
-                elif not target and isinstance(over, n.Literal):
-                    found.append(Condition(parent, over))
-            case n.Block() if not (isinstance(node, n.Function) and node.name):
-                found += (
-                    way for way in _ways_out(source, parent) if way.statement.end <= node.start
-                )
-        node = parent
+    while node is not top and node.parent:
+        found += _to_enter(source, node)
+        node = node.parent
     return found
+
+
+def is_dead(source: Source, node: Node) -> bool:
+    """Whether the node cannot run when its function does."""
+    # Remembered along the way, or each link of a long chain would climb all the others.
+    known: dict[Node, bool] = source.memo.setdefault(is_dead, {})
+    climbed = []
+    while node not in known and node.parent and not isinstance(node.parent, n.Function):
+        climbed.append(node)
+        node = node.parent
+    dead = known.get(node, False)
+    for node in reversed(climbed):
+        dead = dead or any(way.outcome(source, {}) is False for way in _to_enter(source, node))
+        known[node] = dead
+    return dead
+
+
+def _to_enter(source: Source, node: Node) -> list[Condition]:
+    """What must hold for the node to run once its parent does."""
+    match parent := node.parent:
+        case n.If(test, then, _) if node is not test:
+            return [Condition(parent, test, node is then)]
+        case n.Operation("&&" | "||" as operator, [left, _]) if node is not left:
+            return [Condition(parent, left, operator == "&&")]
+        case n.Case(labels, _, body) if node is body:
+            return [Condition(parent, n.Other("case", labels))]
+        case n.Catch():
+            return [Condition(parent, n.Other("except", []))]
+        case n.Loop(Node(), n.Items([]), body) if node is body:
+            return [Condition(parent)]
+        case n.Loop(None, n.Literal() as test, body) if node is body:
+            return [Condition(parent, test)]
+        case n.Block() if not (isinstance(node, n.Function) and node.name):
+            return [way for way in _ways_out(source, parent) if way.statement.end <= node.start]
+    return []
 
 
 @fact
 def _ways_out(source: Source, block: n.Block) -> list[Condition]:
     """The statements that quietly leave the block, with what it takes to get past each."""
-    found = []
+    found: list[Condition] = []
     for statement in block.statements:
         # Go's `if x := f(); x {}`, and bare blocks.
         inner = n.statements(statement)[-1] if n.statements(statement) else statement
         if isinstance(inner, n.Jump) and not statement.marks:
-            found.append(Condition(inner))
-        elif isinstance(inner, n.If) and _only_leaves(inner.then):
-            found.append(Condition(inner, inner.test, False))
+            return [*found, Condition(inner)]
+        if isinstance(inner, n.If) and _only_leaves(inner.then):
+            way = Condition(inner, inner.test, False)
+            if way.outcome(source, {}) is False:
+                return [*found, way]
+            found += [way] if len(found) < _MOST_WAYS_OUT else []
     return found
 
 
@@ -104,8 +126,8 @@ def _mention_counts(source: Source) -> Counter[str]:
     )
 
 
-def is_dead(source: Source, node: Node, top: Node | None = None) -> bool:
-    return any(way.outcome(source, {}) is False for way in conditions(source, node, top))
+def live_results(source: Source, function: n.Function) -> list[Node]:
+    return [node for node in results(function) if not is_dead(source, node)]
 
 
 def results(function: n.Function) -> list[Node]:

@@ -122,7 +122,8 @@ def origin(source: Source, node: Node) -> str:
     """`dotted`, with imports and aliases followed: "process.exit", "assert.strictEqual"."""
     suffix = ""
     for _ in range(8):
-        written = n.dotted(node)
+        if (written := n.dotted(node)).startswith("?"):
+            return written + suffix
         while isinstance(node, n.Member | n.Call) and not _required(node):
             node = node.owner if isinstance(node, n.Member) else node.callee
         suffix = written.removeprefix(n.dotted(node)) + suffix

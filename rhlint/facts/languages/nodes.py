@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 Kind = TypeVar("Kind", bound="Node")
 
+_LONGEST_NAME = 16  # in links; keeps long chains of calls linear
+
 
 @dataclass(eq=False, repr=False)
 class Node:
@@ -229,8 +231,8 @@ def operands(node: Node, operator: str) -> list[Node]:
 
 def dotted(node: Node) -> str:
     """`a.b.c`, looking through calls: `expect(x).not.toBe` is "expect().not.toBe"."""
-    names = []
-    while isinstance(node, Member | Call):
+    names: list[str] = []
+    while isinstance(node, Member | Call) and len(names) < _LONGEST_NAME:
         names.append(f".{node.name}" if isinstance(node, Member) else "()")
         node = node.owner if isinstance(node, Member) else node.callee
     return (node.name if isinstance(node, Name) else "?") + "".join(reversed(names))
