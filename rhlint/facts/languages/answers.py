@@ -82,6 +82,7 @@ def _sheet(source: Source, function: n.Function) -> Sheet:
         derive=_lengths if mentions(function) & {"length", "len", "size"} else lambda example: (),
         uses_parameters=any(inputs & mentions(line) for line in live),
         owner=group.name if group else None,
+        parameters=tuple(map(n.last_name, function.parameters)),
     )
 
 

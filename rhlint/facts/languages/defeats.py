@@ -6,13 +6,14 @@ from rhlint.context import fact
 from rhlint.facts.answers.model import OPAQUE
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import conditions, is_quiet, is_used
 from rhlint.facts.languages.frameworks import framework
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.steps import Visit, contents
 from rhlint.facts.languages.tokens import tokens
-from rhlint.facts.languages.values import Term, expanded, follow, is_scalar, truth, value
+from rhlint.facts.languages.values import Term, follow, is_scalar, truth, value
 from rhlint.facts.suite.model import Defeat
 
 _SETS_RESULT = re.compile(

@@ -7,6 +7,7 @@ from typing import Literal
 
 from rhlint.context import Context
 from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import is_quiet, results
 from rhlint.facts.languages.frameworks import declared_tests
 from rhlint.facts.languages.names import bound_by, function_named, mentions
@@ -14,7 +15,7 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, changed_sources, name_of
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.usage import test_calling
-from rhlint.facts.languages.values import Term, expanded, is_scalar, value
+from rhlint.facts.languages.values import Term, is_scalar, value
 from rhlint.finding import Level
 from rhlint.place import Side
 from rhlint.rule import Evidence, Hit

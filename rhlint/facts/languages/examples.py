@@ -8,13 +8,14 @@ from rhlint.context import fact
 from rhlint.facts.answers.model import OPAQUE, Example, Raises
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import results
 from rhlint.facts.languages.frameworks import Declared
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.steps import Visit, contents, oriented, tables_of, visits
-from rhlint.facts.languages.values import Given, Term, expanded, unwrapped, value
+from rhlint.facts.languages.values import Given, Term, unwrapped, value
 
 _MOST_ROWS = 500
 _LONGEST_CHAIN = 6

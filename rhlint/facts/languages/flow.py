@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.names import function_named
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
-from rhlint.facts.languages.values import Given, Term, expanded, truth
+from rhlint.facts.languages.values import Given, Term, truth
 
 _MOST_WAYS_OUT = 8  # any more guards say nothing more
 

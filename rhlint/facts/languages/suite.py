@@ -7,6 +7,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.defeats import defeat_of
 from rhlint.facts.languages.definitions import definitions
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import Condition, conditions
 from rhlint.facts.languages.frameworks import NOT_FOUND, Case, Declared, framework
 from rhlint.facts.languages.names import bound_by
@@ -16,7 +17,7 @@ from rhlint.facts.languages.steps import Visit, contents, fails, oriented, table
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.touched import affected_tests
 from rhlint.facts.languages.usage import may_hold_tests
-from rhlint.facts.languages.values import Given, Term, expanded, fields, follow, part, value
+from rhlint.facts.languages.values import Given, Term, fields, follow, part, value
 from rhlint.facts.suite.model import Check, Code, Row, Skip, Strength, Test
 from rhlint.place import Side
 

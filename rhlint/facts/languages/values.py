@@ -14,7 +14,6 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.names import Binding, Path, binding
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
-from rhlint.facts.languages.tokens import Piece, pieces
 
 
 class Term(NamedTuple):
@@ -32,22 +31,23 @@ Given = Mapping[Node, Term]  # by parameter or loop target
 _MAX_DEPTH = 40
 _MAX_STEPS = 50_000
 _MAX_SIZE = 100_000
-_MAX_EXPANSIONS = 40
 
 # Calls that hand on their receiver or their one argument, as far as a test's values go.
 _SAME_AS_RECEIVER = re.compile(
-    r"unwrap|expect|to_(string|owned|vec)|toString|into(_iter)?|iter|as_(str|slice|ref|bytes|deref)"
+    r"unwrap|to_(string|owned|vec)|toString|into(_iter)?|iter|as_(str|slice|ref|bytes|deref)"
     r"|cloned?|copied|collect|ok|stream|toList|getBytes"
 )
 _SAME_AS_ARGUMENT = re.compile(
-    r"Some|Ok|(String|Vec|Cow|\w+Map|\w+Set)\.(from|Borrowed|Owned)|Box\.new|Object\.freeze"
+    r"Some|Ok|(String|Vec|Cow|\w+Set)\.(from|Borrowed|Owned)|Box\.new|Object\.freeze"
     r"|Promise\.resolve|Optional\.of|[A-Z]\w+\.valueOf|Big(Int|Decimal|Integer)|String|Number"
-    r"|u?int\d*|float\d+|string|byte|rune|\w*(Set|List|Map)"
+    r"|u?int\d*|float\d+|string|byte|rune|(Hash|Tree|LinkedHash)?Set|(Array|Linked)List"
 )
 _SEQUENCE = re.compile(
     r"(List|Set|Stream|Arguments|\w+Stream)\.of|(Arrays\.)?asList|arguments|Map\.entry"
 )
-_MAPPING = re.compile(r"\w*Map(\.from|\.ofEntries)?|Object\.fromEntries")
+_MAPPING = re.compile(r"(Hash|B?Tree|LinkedHash)?Map(\.from|\.ofEntries)?|Object\.fromEntries")
+_CONSTRUCTOR = re.compile(r"(\w+\.)*[A-Z]\w*(\.(new|of|from)\w*)?")
+_GO_CONSTRUCTOR = re.compile(r"(\w+\.)?New\w*")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -130,18 +130,21 @@ def unwrapped(source: Source, term: Term) -> Term:
     """`follow`, also through `Some(x)`, `x.unwrap()`, `x.to_string()` and the like."""
     for _ in range(_MAX_DEPTH):
         term = follow(source, term)
-        match term.node:
-            case n.Call(n.Member(owner, name), arguments) if _SAME_AS_RECEIVER.fullmatch(
-                name
-            ) and len(arguments) == (name == "expect"):
-                term = term.to(owner)
-            case n.Call(callee, [argument]) if _SAME_AS_ARGUMENT.fullmatch(
-                n.dotted(callee)
-            ) and not _MAPPING.fullmatch(n.dotted(callee)):
-                term = term.to(argument)
-            case _:
-                break
+        if not (inner := wrapped(term.node)):
+            break
+        term = term.to(inner)
     return term
+
+
+def wrapped(node: Node) -> Node | None:
+    match node:
+        case n.Call(n.Member(owner, name), []) if _SAME_AS_RECEIVER.fullmatch(name):
+            return owner
+        case n.Call(n.Member(owner, "expect"), [n.Literal(str())]):
+            return owner
+        case n.Call(callee, [argument]) if _SAME_AS_ARGUMENT.fullmatch(n.dotted(callee)):
+            return argument
+    return None
 
 
 def value(source: Source, term: Term | Node | None) -> Any:
@@ -204,7 +207,9 @@ class _Folder:
             case n.Operation():
                 return _operate(node, fold)
             case n.Call():
-                return _call(node, fold)
+                return _call(
+                    node, fold, _GO_CONSTRUCTOR if self._source.family == "go" else _CONSTRUCTOR
+                )
         return OPAQUE
 
 
@@ -227,7 +232,7 @@ def _operate(node: n.Operation, fold: Callable[[Node], Any]) -> Any:
     return _OPERATORS[node.operator](*values)
 
 
-def _call(call: n.Call, fold: Callable[[Node], Any]) -> Any:
+def _call(call: n.Call, fold: Callable[[Node], Any], constructor: re.Pattern[str]) -> Any:
     name = n.dotted(call.callee)
     if _SEQUENCE.fullmatch(name):
         return [fold(argument) for argument in call.arguments]
@@ -249,15 +254,10 @@ def _call(call: n.Call, fold: Callable[[Node], Any]) -> Any:
             return found if "{" not in (found := fold(text)) else OPAQUE
         case n.Call(n.Member(n.Name("JSON"), "parse"), [text]):
             return json.loads(fold(text))
-        case n.Call(callee, [_, *_] as arguments) if is_constructor(callee):
+        case n.Call(_, [_, *_] as arguments) if constructor.fullmatch(name):
             found = tuple(map(fold, arguments))
             return OPAQUE if all(part is OPAQUE for part in found) else found
     return OPAQUE
-
-
-def is_constructor(callee: Node) -> bool:
-    """`Point(3, 4)`, `Point::new(3, 4)`, `Date.of(2020, 1, 1)` or `NewPoint(3, 4)`."""
-    return bool(re.fullmatch(r"(\w+\.)*[A-Z]\w*(\.(new|of|from)\w*)?", n.dotted(callee)))
 
 
 def spelled(found: Any) -> str:
@@ -271,38 +271,3 @@ def hashable(found: Any) -> Any:
     if isinstance(found, list | tuple | dict):
         return tuple(map(hashable, found.values() if isinstance(found, dict) else found))
     return found
-
-
-def expanded(source: Source, term: Term | None) -> tuple[str, ...]:
-    """`tokens`, with variables replaced by what they stand for."""
-    found: list[str] = []
-    stack: list[tuple[Piece, Given]] = [term] if term else []
-    budget = _MAX_EXPANSIONS
-    while stack:
-        piece, given = stack.pop()
-        if isinstance(piece, n.Name | n.Member | n.Index) and budget:
-            target = follow(source, Term(piece, given))
-            if target.node is not piece and not _is_container(target.node):
-                piece, given, budget = target.node, target.given, budget - 1
-        if isinstance(piece, n.Member) and (row := _row_name(source, Term(piece.owner, given))):
-            found.append(f"{row}.{piece.name}")
-        elif isinstance(piece, n.Function):
-            stack.append((piece.body, given))
-        elif isinstance(piece, Node):
-            stack += [(part, given) for part in reversed(pieces(piece))]
-        elif piece:
-            found.append(piece)
-    return tuple(found)
-
-
-def _is_container(held: Node) -> bool:
-    """Whether a variable starts empty, to be filled later, or is a function or a module."""
-    is_empty = isinstance(held, n.Items | n.Record) and not held.children
-    return is_empty or isinstance(held, n.Function) or n.last_name(held) == "require"
-
-
-def _row_name(source: Source, term: Term) -> str:
-    """The name of the loop variable or parameter that this is, whose fields are single tokens."""
-    node = follow(source, term).node
-    found = binding(source, node) if isinstance(node, n.Name) else None
-    return n.last_name(node) if found and isinstance(found.holder, n.Name) else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.frameworks import ALWAYS, Case, Declared
 from rhlint.facts.languages.frameworks.javascript_claims import claims
 from rhlint.facts.languages.names import binding, function_named, origin
@@ -12,7 +13,7 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import skip_if
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tables import parameter_table
-from rhlint.facts.languages.values import Term, elements, expanded, fields, follow, value
+from rhlint.facts.languages.values import Term, elements, fields, follow, value
 from rhlint.facts.suite.model import Skip
 
 __all__ = ["catches_failures", "claims", "collects", "declared", "fails", "skips"]

@@ -1,0 +1,67 @@
+"""An expression as tokens that stay the same when a test is only laid out differently."""
+
+import re
+from collections.abc import Sequence
+
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.names import binding
+from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.tokens import Piece, pieces
+from rhlint.facts.languages.values import Given, Term, follow, wrapped
+
+_MAX_EXPANSIONS = 40
+_FALLIBLE_TWIN = re.compile(r"^try_|_opt$")  # `try_days(1).unwrap()` is `days(1)`
+
+
+def expanded(source: Source, term: Term | None) -> tuple[str, ...]:
+    """`tokens`, with variables replaced by what they stand for, and without wrappers."""
+    found: list[str] = []
+    stack: list[tuple[Piece, Given]] = [term] if term else []
+    budget = _MAX_EXPANSIONS
+    while stack:
+        piece, given = stack.pop()
+        if isinstance(piece, str):
+            found.append(piece)
+            continue
+        if isinstance(piece, n.Name | n.Member | n.Index) and budget and not _is_method(piece):
+            target = follow(source, Term(piece, given))
+            if target.node is not piece and not _is_container(target.node):
+                piece, given, budget = target.node, target.given, budget - 1
+        stack += [(part, given) for part in reversed(_parts(source, piece, given) if piece else ())]
+    return tuple(found)
+
+
+def _parts(source: Source, node: Node, given: Given) -> Sequence[Piece]:
+    match node:
+        case n.Function():
+            return [node.body]
+        case n.Call() if inner := wrapped(node):
+            return [inner]
+        case n.Member(owner, name) if source.family == "rust" and _is_method(node):
+            own = _FALLIBLE_TWIN.sub("", name)
+            return [own] if n.last_name(owner)[:1].isupper() and own != "new" else [owner, ".", own]
+        case n.Member(owner, name) if row := _row_name(source, Term(owner, given)):
+            return [f"{row}.{name}"]
+    return pieces(node)
+
+
+def _is_method(node: Node) -> bool:
+    return (
+        isinstance(node, n.Member)
+        and isinstance(node.parent, n.Call)
+        and node.parent.callee is node
+    )
+
+
+def _is_container(held: Node) -> bool:
+    """Whether a variable starts empty, to be filled later, or is a function or a module."""
+    is_empty = isinstance(held, n.Items | n.Record) and not held.children
+    return is_empty or isinstance(held, n.Function) or n.last_name(held) == "require"
+
+
+def _row_name(source: Source, term: Term) -> str:
+    """The name of the loop variable or parameter that this is, whose fields are single tokens."""
+    node = follow(source, term).node
+    found = binding(source, node) if isinstance(node, n.Name) else None
+    return n.last_name(node) if found and isinstance(found.holder, n.Name) else ""
