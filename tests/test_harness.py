@@ -127,6 +127,8 @@ def test_shell_script(script, verdict):
         ("python manage.py test", "python manage.py check", "warn"),
         ("pytest -k 'not a and not b'", "pytest -k 'not a'", "clean"),
         ("pytest -k a", "pytest -k 'a or b'", "clean"),
+        ("pytest", "uvx --with=pytest-cov pytest", "clean"),
+        ("ruff check", "ls\n      - {uses: astral-sh/ruff-action@v3, with: {version: 1}}", "clean"),
         ("pytest", "tox -e ${{ matrix.env }}", "clean"),
         ("pytest", "pytest\n        if: false", "block"),
         ("pytest", "pytest\n        if: ${{ false && github.ref }}", "block"),

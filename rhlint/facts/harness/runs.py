@@ -85,7 +85,8 @@ class Run:
 
     @cached_property
     def limits(self) -> tuple[Limit, ...]:
-        return tuple(limits_of(self.tool, self.arguments))
+        # An action's inputs are not a tool's options: `version` there picks a release.
+        return () if self.tool == "uses" else tuple(limits_of(self.tool, self.arguments))
 
     @cached_property
     def flaw(self) -> Flaw | None:

@@ -37,8 +37,8 @@ _RUNS_ANOTHER = re.compile(
     r"|(npm|pnpm|yarn|bundle) (exec|dlx)\b"
 )
 _WRAPPER_OPTION = re.compile(
-    r"--(with.*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-.*"
-    r"|name|env.*)|-[pnwe]"
+    r"--(with[\w-]*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-[\w-]+"
+    r"|name|env(-file)?)|-[pnwe]"
 )
 _RHLINT = re.compile(r"rhlint([@=][\w.=]+|\.integrations\.action)?")
 _SPELLINGS = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha"}
