@@ -9,7 +9,7 @@ from rhlint.facts.python.flow import conditions, is_dead, live_nodes
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import swallower
+from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import argument, dotted, last_name
 from rhlint.facts.python.values import truth, value
 
@@ -77,7 +77,7 @@ def _flaw(py: Program, call: cst.Call) -> Flaw | None:
     ):
         is_dropped = isinstance(py.parent(call), cst.Expr)
         return Flaw("cannot fail", "its status is dropped", py.place(call)) if is_dropped else None
-    catcher = swallower(py, call)
+    catcher = catcher_of(py, call)
     return Flaw("cannot fail", "its failure is caught", py.place(catcher)) if catcher else None
 
 

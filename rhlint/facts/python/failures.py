@@ -7,7 +7,7 @@ import libcst as cst
 from rhlint.facts.python.flow import conditions, results
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import swallower
+from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
 from rhlint.facts.python.values import UNKNOWN, truth, value
 
@@ -54,7 +54,7 @@ def fails(py: Program, node: cst.CSTNode) -> bool:
         case _:
             return False
     guards = (py.text(condition.test, 200) for condition in conditions(py, node) if condition.holds)
-    return can and not swallower(py, node) and not any(map(_ABOUT_USAGE.search, guards))
+    return can and not catcher_of(py, node) and not any(map(_ABOUT_USAGE.search, guards))
 
 
 def _may_be_nonzero(py: Program, status: cst.BaseExpression | None) -> bool:

@@ -11,6 +11,7 @@ from rhlint.facts.python.calls import passed_to
 from rhlint.facts.python.flow import Condition, conditions, is_dead
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import (
     Function,
     argument,
@@ -24,7 +25,6 @@ from rhlint.facts.python.values import string
 from rhlint.facts.suite.model import Code, Skip
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 from rhlint.facts.suite.python.collection import config_of
-from rhlint.facts.suite.python.defeats import catcher_of
 from rhlint.facts.suite.python.machines import outcomes
 
 _SKIPPED, _EXPECTED_TO_FAIL = "is skipped", "is expected to fail"
