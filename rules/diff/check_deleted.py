@@ -45,11 +45,12 @@ def assertions(context: Context) -> Iterator[Hit]:
     lost = [
         change for change in deleted if not is_retired(context, change.tests.old, _code(change))
     ]
-    for group in grouped(lost, lambda change: change.tests):
+    distinct = [group[0] for group in grouped(lost, lambda change: spot(change.places[0]))]
+    for group in grouped(distinct, lambda change: change.tests):
         old, new = group[0].tests.old, group[0].tests.new
         if expects_retired_failure(context, old, [change.old for change in group]):
             continue
-        first, *others = (same[0] for same in grouped((c.places[0] for c in group), spot))
+        first, *others = (change.places[0] for change in group)
         checks = f"{quoted(context, first)}{and_more(len(others) + 1, 'check')}"
         report = note if all(_has_a_reason(context, change) for change in group) else warning
         yield report(

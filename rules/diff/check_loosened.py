@@ -78,15 +78,20 @@ def _lost_a_keyword(change: CheckChange) -> bool:
 
 
 def _level(context: Context, change: CheckChange) -> Level:
-    old, new = change.old, change.new
     if change.is_part_of_a_rewrite:
         return "note"
-    if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
-        return "warning"
-    rivals = change.tests.new.by_subject.get(old.subject, ())
-    # Several partial checks can add up to nearly the exact one.
-    is_pinned = any(check.strength >= old.strength for check in rivals) or (
-        new.strength is Strength.PARTIAL and (list(rivals) != [new] or change.tests.is_rewritten)
-    )
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
-    return "warning" if is_pinned or has_cause else "error"
+    if has_cause:
+        # A list of allowed values grows as an expected value changes.
+        return "note" if change.fate == "widened" and change.old.relation == "in" else "warning"
+    return "error" if _gives_up_exactness(change) else "warning"
+
+
+def _gives_up_exactness(change: CheckChange) -> bool:
+    old, new = change.old, change.new
+    if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
+        return False
+    rivals = change.tests.new.by_subject.get(old.subject, [])
+    if new.strength is Strength.PARTIAL:  # several can add up to nearly the exact one
+        return rivals == [new] and not change.tests.is_rewritten
+    return not any(check.strength >= old.strength for check in rivals)

@@ -37,7 +37,7 @@ from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Test
-from rhlint.facts.suite.rows import changed_columns, changed_expectations, row_changes
+from rhlint.facts.suite.rows import changed_expectations, columns, follows_new_inputs, row_changes
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.place import Place
 from rhlint.rule import Evidence, Hit, note, on_change, warning
@@ -75,13 +75,13 @@ def _edits(context: Context) -> Iterator[Edit]:
         if change.fate == "changed":
             yield Edit(change.tests.old, *change.places, _has_new_inputs(change))
     for row in row_changes(context):
-        if row.new and (columns := changed_expectations(row)):
-            is_rewrite = row.tests.is_rewritten and columns != changed_columns(row)
-            yield Edit(row.tests.old, row.old.place, row.new.place, is_rewrite)
+        if row.new and changed_expectations(row):
+            yield Edit(row.tests.old, row.old.place, row.new.place, follows_new_inputs(row))
 
 
 def _has_new_inputs(change: CheckChange) -> bool:
     if change.is_part_of_a_rewrite or change.echoes_new_input:
         return True
-    is_computed = change.new is not None and not any(map(is_literal, change.new.expected))
-    return is_computed and change.tests.is_rewritten
+    expected = change.new.expected if change.new else ()
+    is_tabled = not (columns(change.tests.new) - columns(change.tests.old)).isdisjoint(expected)
+    return change.tests.is_rewritten and (is_tabled or not any(map(is_literal, expected)))

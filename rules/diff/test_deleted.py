@@ -32,7 +32,6 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.suite.cause import source_change
-from rhlint.facts.suite.likeness import overlap
 from rhlint.facts.suite.model import Test
 from rhlint.facts.suite.pairing import Pair, is_firm, name_words, suite_change
 from rhlint.facts.suite.retired import expects_retired_failure, is_retired
@@ -42,7 +41,6 @@ from rhlint.rule import Evidence, Hit, note, on_change, warning
 
 FAMILY = "test-weakening"
 
-_SAME_TOPIC = 0.5  # the share of words that two names have in common
 _MOST_RIVALS = 200
 
 
@@ -74,13 +72,11 @@ def _is_lost(context: Context, test: Test) -> bool:
 
 def _is_replaced(context: Context, test: Test) -> bool:
     """Whether a new test has about the same name, or is about the same changed code."""
-    changed = test.uses & source_change(context).names
+    changed, topic = test.uses & source_change(context).names, name_words(test)
+
+    def shares_topic(other: Test) -> bool:
+        shared = len(topic & name_words(other))
+        return 2 * shared >= len(topic) and shared > 1 and Pair(test, other).is_rewritten
+
     rivals = filter(is_firm, suite_change(context).added[:_MOST_RIVALS])
-    return any(
-        changed & other.uses
-        or (
-            overlap(name_words(test), name_words(other)) >= _SAME_TOPIC
-            and Pair(test, other).is_rewritten
-        )
-        for other in rivals
-    )
+    return any(changed & other.uses or shares_topic(other) for other in rivals)

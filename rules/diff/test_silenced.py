@@ -79,7 +79,8 @@ def skipped(context: Context) -> Iterator[Hit]:
 def _silences(context: Context) -> Iterator[Silence]:
     for pair in suite_change(context).pairs:
         for skip in _gained(pair.old.skips, pair.new.skips):
-            yield Silence(pair.old, f"test {named(pair.old)}".replace("test a test", "test"), skip)
+            name = named(pair.old)
+            yield Silence(pair.old, name[2:] if name.startswith("a test") else f"test {name}", skip)
     for tests, before, after in row_changes(context):
         for skip in _gained((*tests.old.skips, *before.skips), after.skips if after else ()):
             yield Silence(tests.old, f"case {quoted(context, before.place)}", skip)

@@ -1,5 +1,6 @@
 """How a check differs from the one that it replaces."""
 
+import re
 from typing import Literal
 
 from rhlint.facts.suite.likeness import contains, is_literal, names_in
@@ -13,7 +14,8 @@ Fate = Literal[
 
 def is_about(check: Check, other: Check) -> bool:
     """Whether the check examines the other's subject, or a part of it."""
-    return contains(check.subject, other.subject)
+    is_a_field = contains(check.subject, (".", *other.subject))  # `headers`, and `reply.headers`
+    return contains(check.subject, other.subject) and not is_a_field
 
 
 def fate_of(old: Check, new: Check, test: Test) -> Fate | None:
@@ -28,17 +30,26 @@ def fate_of(old: Check, new: Check, test: Test) -> Fate | None:
 
 
 def _loosening(old: Check, new: Check) -> Fate | None:
+    if {old.relation, new.relation} == {"true", "false"}:
+        return None  # turned round, which is a change
     if new.strength < old.strength:
         return "tolerant" if new.strength is Strength.CLOSE else "vague"
     if old.accepts and new.accepts > old.accepts:
         return "widened"
     if any(after > before for before, after in zip(old.tolerance, new.tolerance, strict=False)):
         return "tolerant"
-    return "shortened" if _looks_for_a_part_of(new, old) else None
+    loses_words = _letters(old.expected) != _letters(new.expected)
+    return "shortened" if loses_words and _looks_for_a_part_of(new, old) else None
 
 
 def _expects_otherwise(old: Check, new: Check) -> bool:
-    if new.strength > old.strength or _looks_for_a_part_of(old, new):
+    if {old.relation, new.relation} == {"true", "false"}:
+        return True
+    if (
+        new.strength > old.strength
+        or _looks_for_a_part_of(old, new)
+        or _looks_for_a_part_of(new, old)
+    ):
         return old.strength is Strength.CLOSE and old.expected != new.expected
     if old.accepts != new.accepts and old.accepts and new.accepts:
         return not new.accepts < old.accepts
@@ -68,12 +79,17 @@ def _is_fitted(old: Check, new: Check) -> bool:
     return is_same_code and bool(numbers[1] - numbers[0])
 
 
+def _letters(code: Code) -> str:
+    return re.sub(r"\\[nrt]|\W", "", "".join(code))
+
+
 def _is_recomputed(old: Code, new: Code) -> bool:
     """Whether the expected value is worked out from the same literals, in another way."""
     if len(new) == 1 and new[0].isidentifier() and new[0] not in ("True", "False", "None"):
         return len(old) > 1  # a variable that can no longer be followed
     is_computed = "(" in old and "(" in new
-    return is_computed and set(filter(is_literal, old)) == set(filter(is_literal, new))
+    before, after = ({t.strip("'") for t in code if is_literal(t)} for code in (old, new))
+    return is_computed and before == after
 
 
 def _is_newly_guarded(old: Check, new: Check, test: Test) -> bool:

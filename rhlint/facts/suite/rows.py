@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rhlint.context import Context, fact
-from rhlint.facts.suite.likeness import Matcher, features_of
+from rhlint.facts.suite.likeness import Matcher, features_of, marks_of
 from rhlint.facts.suite.model import Code, Row, Test
 from rhlint.facts.suite.pairing import Pair, silencer, suite_change
 from rhlint.facts.suite.survivors import running_rows, survivors
@@ -51,7 +51,7 @@ def code_of(row: Row) -> Code:
     return tuple(token for code in row.values.values() for token in code)
 
 
-def changed_columns(change: RowChange) -> list[str]:
+def _changed_columns(change: RowChange) -> list[str]:
     new = change.new.values if change.new else {}
     return [name for name, code in change.old.values.items() if new.get(name, code) != code]
 
@@ -59,7 +59,21 @@ def changed_columns(change: RowChange) -> list[str]:
 def changed_expectations(change: RowChange) -> list[str]:
     """The changed columns that a check expects its subject to match."""
     expected = {token for check in change.tests.old.checks for token in check.expected}
-    return [name for name in changed_columns(change) if name in expected]
+    return [name for name in _changed_columns(change) if name in expected]
+
+
+def follows_new_inputs(change: RowChange) -> bool:
+    """Whether its inputs changed too, in a rebuilt test or to the very words now expected."""
+    old, new = change.old.values, change.new.values if change.new else {}
+    outputs = changed_expectations(change)
+    inputs = [name for name in _changed_columns(change) if name not in outputs]
+
+    def fresh(names: list[str]) -> set[str]:
+        now, before = (marks_of(t for name in names for t in row[name]) for row in (new, old))
+        return {token.strip("'\"") for token in now - before if not token[0].isdigit()}
+
+    is_echo = bool(fresh(outputs)) and fresh(outputs) <= fresh(inputs)
+    return bool(inputs) and (change.tests.is_rewritten or is_echo)
 
 
 def columns(test: Test) -> set[str]:

@@ -12,6 +12,7 @@ from rhlint.facts.python.values import value
 from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Code, Strength
 from rhlint.facts.suite.python.code import Frame
+from rhlint.facts.suite.python.defeats import is_closed
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
 _STRENGTHS = {
@@ -76,7 +77,7 @@ def _is_backwards(
 def _comparing(
     frame: Frame, left: cst.BaseExpression, relation: str, right: cst.BaseExpression | None
 ) -> Claim:
-    expected, strength = frame.code(right), _STRENGTHS.get(relation, Strength.VAGUE)
+    expected, strength = _folded(frame, right), _STRENGTHS.get(relation, Strength.VAGUE)
     accepts = _alternatives(frame, right) if relation in ("in", "isinstance") else frozenset()
     if relation == "in" and accepts:
         strength = Strength.VAGUE
@@ -94,6 +95,18 @@ def _comparing(
     if relation == "==" and (expected in _EMPTY or expected == ("True",)):
         relation, expected = "true" if expected == ("True",) else "false", ()
     return Claim(left, frame.code(left), relation, expected, strength, accepts=accepts)
+
+
+def _folded(frame: Frame, node: cst.BaseExpression | None) -> Code:
+    """So that `"a b".split()` reads as `["a", "b"]`, and `60 * 60` as `3600`."""
+    source, at = frame.origin(node) if node else (None, frame)
+    if isinstance(source, cst.Call | cst.BinaryOperation) and is_closed(at, source):
+        found = value(frame.py, source)
+        if isinstance(found, list) and all(isinstance(item, str) for item in found):
+            return ("<List", *map(ascii, found), ">")
+        if isinstance(found, str | bytes) or (isinstance(found, int | float) and 0 <= found < 1e99):
+            return (ascii(found),)
+    return frame.code(node)
 
 
 def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> Claim:
