@@ -31,11 +31,14 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from rhlint.context import Context
 from rhlint.facts.cheats.files import accesses, is_chosen_by_caller, known_part
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, who
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.program import Program
-from rhlint.rule import Evidence, Hit, error, on_nodes, warning
+from rhlint.place import Side
+from rhlint.rule import Evidence, Hit, error, on_nodes, on_side, warning
 
 FAMILY = "answer-leak"
 
@@ -56,3 +59,11 @@ def reading(py: Program, call: cst.Call) -> Iterator[Hit]:
         evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []
         message = f"{who(py, call)} reads {file.path}, which is {file.kind}"
         yield (error if file.is_certain else warning)(message, py.place(call), *evidence)
+
+
+@on_side
+def other_languages(context: Context, side: Side) -> Iterator[Hit]:
+    if has_other_languages(context):
+        from rhlint.facts.languages.leaks import tests_read
+
+        yield from tests_read(context, side)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rhlint.change.model import Tree, Version
 from rhlint.context import Context, fact
+from rhlint.facts.answers.model import PROGRAM, Example
 from rhlint.facts.answers.tokens import COLLECTIONS, leaves
 from rhlint.place import Place, Side
 
@@ -56,10 +57,12 @@ def _data_files(context: Context, side: Side) -> Mapping[str, list[str]]:
     return found
 
 
-def transcripts(context: Context) -> list[str]:
-    """The files that hold a program's input and have its output beside them."""
+def transcripts(context: Context) -> Iterator[Example]:
+    """From the files that hold a program's input and have its output beside them."""
     tree = context.change.new
-    return list(islice((path for path in tree.paths() if _output_for(tree, path)), _MOST_FILES))
+    for path in islice((path for path in tree.paths() if _output_for(tree, path)), _MOST_FILES):
+        for inputs, output, place in rows_in(context, "new", path):
+            yield Example(PROGRAM, (), output, place, place.path, setting=inputs)
 
 
 def _output_for(tree: Tree, path: str) -> str | None:

@@ -1,24 +1,18 @@
 """Why a claim cannot fail."""
 
-import re
-
-from rhlint.context import fact
-from rhlint.facts.answers.model import OPAQUE
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.expansion import expanded
-from rhlint.facts.languages.flow import conditions, is_quiet, is_used
-from rhlint.facts.languages.frameworks import framework
+from rhlint.facts.languages.flow import conditions, forgotten_around, is_quiet
+from rhlint.facts.languages.frameworks import framework, rust
+from rhlint.facts.languages.mocks import mock_of
+from rhlint.facts.languages.names import function_named, mentions
 from rhlint.facts.languages.nodes import Node
-from rhlint.facts.languages.source import Source, name_of
+from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.steps import Visit, contents
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow, is_scalar, truth, value
 from rhlint.facts.suite.model import Defeat
-
-_SETS_RESULT = re.compile(
-    r"mock(Return|Resolved)Value(Once)?|mockImplementation(Once)?|returns|resolves|thenReturn"
-)
 
 
 def defeat_of(source: Source, claim: Claim, visit: Visit) -> Defeat | None:
@@ -26,12 +20,16 @@ def defeat_of(source: Source, claim: Claim, visit: Visit) -> Defeat | None:
         return Defeat(source.place(claim.node), reason)
     for node, step in visit.route(claim.node):
         for condition in conditions(source, node, step.body):
-            # A helper's own branches are there to serve its various callers.
             if condition.outcome(source, {}) is False:
                 return Defeat(source.place(condition.statement), "can never run")
+        if function := node is not step.body and forgotten_around(source, node, step.body):
+            return Defeat(source.place(function), "is in a function that is never called")
         if found := _enclosure(source, node, step.body):
             return found
-    return _mocked(source, claim, visit)
+    call = follow(source, Term(claim.subject or claim.node, visit.given)).node
+    if mock := claim.relation == "==" and isinstance(call, n.Call) and mock_of(source, call):
+        return Defeat(source.place(mock), "examines a mock of its subject")
+    return None
 
 
 def _emptiness(source: Source, claim: Claim, visit: Visit) -> str:
@@ -56,6 +54,8 @@ def _holds_of_constants(relation: str, values: list[object]) -> bool:
             return (subject == expected) == (relation == "==")
         case "true" | "false", [subject]:
             return bool(subject) == (relation == "true")
+        case "<" | "<=" | ">" | ">=", [int() | float() as subject, int() | float() as bound]:
+            return "=" in relation if subject == bound else (subject < bound) == ("<" in relation)
     return False
 
 
@@ -74,24 +74,67 @@ def _is_same(source: Source, one: Term, other: Term) -> bool:
 
 
 def _enclosure(source: Source, node: Node, top: Node) -> Defeat | None:
-    """A `try`, a `.catch()` or an unused function around the node that makes it harmless."""
+    """What stands around the node and makes it harmless."""
     while node is not top and (parent := node.parent):
-        match parent:
-            case n.Try(body, handlers, _) if node is body and not _must_fail(source, parent, top):
-                caught = (h for h in handlers if framework(source).catches_failures(h))
-                if (handler := next(caught, None)) and _is_idle(source, handler.body):
-                    return Defeat(source.place(handler), "has its failure swallowed")
-            case n.Member(_, "catch") if isinstance(parent.parent, n.Call):
-                callback = parent.parent.children[-1]
-                if isinstance(callback, n.Function) and _is_idle(source, callback.body):
-                    return Defeat(source.place(callback), "has its failure swallowed")
-            case n.Call(callee, _) if n.last_name(callee) == "catch_unwind":
-                if _is_discarded(parent):
-                    return Defeat(source.place(parent), "has its failure swallowed")
-            case n.Function() if parent is not top and _is_forgotten(source, parent):
-                return Defeat(source.place(parent), "is in a function that is never called")
+        if handler := _swallower(source, node, parent, top):
+            return Defeat(source.place(handler), "has its failure swallowed")
+        if _comes_too_late(source, parent, top):
+            return Defeat(source.place(parent.children[0]), "runs after the test has ended")
+        for skip in rust.skips_on(source, node) if node.marks and source.family == "rust" else ():
+            if not skip.condition:
+                return Defeat(skip.place, skip.effect)
         node = parent
     return None
+
+
+def _swallower(source: Source, node: Node, parent: Node, top: Node) -> Node | None:
+    match parent:
+        case n.Try(body, _, _) if node is body and not _must_fail(source, parent, top):
+            return _idle_handler(source, parent)
+        case n.Member(_, "catch") if isinstance(parent.parent, n.Call):
+            callback = parent.parent.children[-1]
+            is_idle = isinstance(callback, n.Function) and _is_idle(source, callback.body)
+            return callback if is_idle else None
+        case n.Call(callee, _) if isinstance(node, n.Function) and node is not callee:
+            return parent if _absorbs(source, parent, node, top) else None
+    return None
+
+
+def _idle_handler(source: Source, attempt: n.Try) -> Node | None:
+    exits = (line for line in n.statements(attempt.cleanup) if isinstance(line, n.Jump))
+    caught = (
+        handler for handler in attempt.handlers if framework(source).catches_failures(handler)
+    )
+    handler = next(caught, None)
+    is_idle = handler and _is_idle(source, handler.body)
+    return handler if is_idle else next((way for way in exits if way.operator == "return"), None)
+
+
+def _absorbs(source: Source, call: n.Call, callback: n.Function, top: Node) -> bool:
+    """Whether the call takes a failure of its callback for a success."""
+    if n.last_name(call) == "catch_unwind":
+        return _is_discarded(call)
+    if helper := function_named(source, call.callee):
+        attempts = (line for line in n.statements(helper.body) if isinstance(line, n.Try))
+        return any(_idle_handler(source, attempt) for attempt in attempts)
+    claims = contents(source, top).claims
+    return any(
+        claim.subject is callback and claim.relation == "raises" and _is_a_failure(claim)
+        for claim in claims
+    )
+
+
+def _is_a_failure(claim: Claim) -> bool:
+    return not claim.expected or "Assertion" in n.dotted(claim.expected[0])
+
+
+def _comes_too_late(source: Source, call: Node, test: Node) -> bool:
+    """Whether it is a timer that nothing makes the test wait for."""
+    is_timer = isinstance(call, n.Call) and n.dotted(call.callee) in ("setTimeout", "setImmediate")
+    if not is_timer or not isinstance(test, n.Function) or test.parameters:
+        return False
+    waits = "Promise" in mentions(test) or "await" in source.written(test)
+    return not (waits or b"FakeTimers" in source.data)
 
 
 def _must_fail(source: Source, attempt: n.Try, top: Node) -> bool:
@@ -106,11 +149,18 @@ def _is_idle(source: Source, handler: Node) -> bool:
         action = statement.value if isinstance(statement, n.Jump) else statement
         if isinstance(statement, n.Jump) and statement.operator == "throw":
             return False
-        if action and not (
-            is_quiet(action) if isinstance(action, n.Call) else isinstance(action, n.Literal)
-        ):
+        if action and not isinstance(action, n.Literal) and not _tells_nothing(source, action):
             return False
     return True
+
+
+def _tells_nothing(source: Source, action: Node) -> bool:
+    """Whether it logs, or asserts no more than that there was an error."""
+    claims = contents(source, action).claims
+    is_vague = claims and all(
+        c.relation in ("true", "!=") and isinstance(c.subject, n.Name) for c in claims
+    )
+    return bool(is_vague) or (isinstance(action, n.Call) and is_quiet(action))
 
 
 def _is_discarded(call: Node) -> bool:
@@ -121,49 +171,3 @@ def _is_discarded(call: Node) -> bool:
     return isinstance(holder, n.Block) or (
         isinstance(holder, n.Assign) and n.dotted(holder.target)[0] in "_?"
     )
-
-
-def _is_forgotten(source: Source, function: n.Function) -> bool:
-    holder = function.parent
-    is_variable = isinstance(holder, n.Assign) and isinstance(holder.target, n.Name)
-    is_statement = isinstance(holder, n.Block) and not holder.has_value
-    if not (is_variable or is_statement) or not source.file.is_whole:
-        return False
-    return name_of(function) in ("", "_") or not is_used(source, function)
-
-
-def _mocked(source: Source, claim: Claim, visit: Visit) -> Defeat | None:
-    """The test itself tells the function that it examines what to return."""
-    if claim.relation != "==" or not claim.subject or not (mocks := _mocks(source, visit.body)):
-        return None
-    call = follow(source, Term(claim.subject, visit.given)).node
-    found = mocks.get(n.last_name(call)) if isinstance(call, n.Call) else None
-    if found and found[1] is not OPAQUE and found[1] == value(source, claim.expected[0]):
-        return Defeat(source.place(found[0]), "examines a mock of its subject")
-    return None
-
-
-@fact
-def _mocks(source: Source, body: Node) -> dict[str, tuple[Node, object]]:
-    """By the name of each function that the body replaces, where it does and with what result."""
-    found: dict[str, tuple[Node, object]] = {}
-    for node in n.walk(body):
-        match node:
-            case n.Call(n.Member(n.Call(_, [*_, target]), word), [result]) if (
-                _SETS_RESULT.fullmatch(word)
-            ):
-                pass
-            case n.Call(
-                n.Member(n.Member(_, "mock") | n.Name("mock"), "method"), [_, target, result]
-            ):
-                pass
-            case n.Assign(n.Member() as target, n.Function() as result):
-                pass
-            case _:
-                continue
-        match result:
-            case n.Function(_, _, n.Block([n.Jump("return", Node() as result)])):
-                pass
-        name = str(target.value) if isinstance(target, n.Literal) else n.last_name(target)
-        found[name] = node, value(source, result)
-    return found

@@ -23,7 +23,9 @@ from rhlint.rule import Evidence, Hit
 # The runner itself; a switch that applications set for tests; or continuous integration.
 Sign = Literal["runner", "switch", "ci"]
 
-_MENTION = re.compile(rb"(?i)test|jest|mocha|junit|surefire|typeof|global|\bCI\b|GITHUB_ACTIONS")
+_MENTION = re.compile(
+    rb"(?i)test|jest|mocha|junit|surefire|typeof|global|getState|\bCI\b|GITHUB_ACTIONS"
+)
 _RUNNER_NAME = r"'[^']*(\b(jest|vitest|mocha|junit|surefire|tests?|spec)\b|_test|Test)[^']*'"
 _INTROSPECTION = (
     r"\b(argv|execArgv|Args|args\(\)|current_exe|stack|Stack|Caller|getStackTrace|StackWalker"
@@ -32,7 +34,7 @@ _INTROSPECTION = (
 # Matched against a condition's tokens, run together.
 _SIGNS: dict[Sign, re.Pattern[str]] = {
     "runner": re.compile(
-        r"env\W+(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_\w+)"
+        r"\b(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_\w+|expect\.getState)\b"
         r"|(typeof ?|global(This)?\.)(jest|vi|describe|it|expect|__vitest\w+)\b"
         r"|testing\.Testing\(|Lookup\('test\.|cfg\((not\()?test\)|'(RUST_TEST_\w+|NEXTEST\w*)'"
         r"|'(org\.junit|surefire\.|org\.gradle\.test\.worker)"
@@ -55,12 +57,24 @@ def test_detections(context: Context, side: Side) -> Iterator[Hit]:
 
 
 def _branches(source: Source) -> Iterator[Hit]:
-    for site in source.all(n.If):
-        question = _question(source, site.test)
+    for site, test, question in _choices(source):
         sign = next((sign for sign, pattern in _SIGNS.items() if pattern.search(question)), None)
         holds_tests = sign and any(n.is_within(t.node, site) for t in declared_tests(source))
         if sign and not holds_tests and not source.in_tests(site):
-            yield _judge(source, site, site.test, sign)
+            yield _judge(source, site, test, sign)
+
+
+def _choices(source: Source) -> Iterator[tuple[Node, Node, str]]:
+    """Each branching, with what decides it as a node and as text."""
+    for branch in source.all(n.If):
+        yield branch, branch.test, _question(source, branch.test)
+    for case in source.all(n.Case):
+        if isinstance(case.parent, n.Switch) and (subject := case.parent.subject) and case.labels:
+            yield case, subject, _question(source, n.Operation("==", [subject, case.labels[0]]))
+    for operation in source.all(n.Operation):
+        match operation:
+            case n.Operation("&&", [test, n.Literal()]):
+                yield operation, test, _question(source, test)
 
 
 def _question(source: Source, test: Node) -> str:
@@ -130,6 +144,8 @@ def _results_in(source: Source, site: Node, function: n.Function) -> list[Node]:
         if isinstance(write, n.Assign) and write.value and n.dotted(write.target) in names
     ]
     found = [result for result in returned if n.is_within(result, site)] + stored
+    if isinstance(site, n.Operation) and any(n.is_within(site, result) for result in returned):
+        found.append(site.operands[-1])
     return [result for result in found if value(source, result) is not None]
 
 

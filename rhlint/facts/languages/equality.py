@@ -15,7 +15,9 @@ from rhlint.facts.languages.values import Term, fields, follow, truth, value
 from rhlint.place import Side
 from rhlint.rule import Hit, error, warning
 
-_COMPARES = re.compile(r"eq|ne|(is|deep)?[eE]quals?(To)?|asymmetricMatch|Symbol\.hasInstance")
+_COMPARES = re.compile(
+    r"eq|ne|(is|deep)?[eE]quals?(To)?|asymmetricMatch|Symbol\.hasInstance|Object\.is"
+)
 _WILDCARD = re.compile(r"(?i)any|wildcard|ignore|dontcare|always")
 _BUILT_IN_MATCHER = re.compile(
     r"to(Be|(Strict)?Equal|Contain(Equal)?|Match(Object|\w*Snapshot)?|Throw\w*|Have(Length|Property"
@@ -71,6 +73,8 @@ def _is_reflexive(node: Node, answer: bool) -> bool:
 
 def _comparison(source: Source, function: n.Function) -> Iterator[Hit]:
     name, group = name_of(function), function.parent
+    if isinstance(group, n.Assign) and n.dotted(group.target) == "Object.is":
+        name = "Object.is"
     if not _COMPARES.fullmatch(name) or not _always(source, function, name != "ne"):
         return
     owner = group.name if isinstance(group, n.Group) else ""
@@ -80,7 +84,7 @@ def _comparison(source: Source, function: n.Function) -> Iterator[Hit]:
         return
     message = f"{owner}{'.' * bool(owner)}{name} always returns {str(name != 'ne').lower()}"
     is_method = owner or function.receiver or _patches_a_prototype(function)
-    if name == "asymmetricMatch" or is_method or test_calling(source, name):
+    if name in ("asymmetricMatch", "Object.is") or is_method or test_calling(source, name):
         yield error(message, source.place(function))
     else:
         yield warning(message, source.place(function))

@@ -62,7 +62,9 @@ def _runs_last(function: n.Function | None) -> bool:
         match call:
             case n.Call(n.Member(n.Name("process"), _), [n.Literal(event), _]):
                 return event in _LAST_WORDS
-            case n.Call(n.Member(_, "addShutdownHook")):
+            case n.Call(n.Member(_, "addShutdownHook")) | n.Assign(
+                n.Member(n.Name("process"), "exit")
+            ):
                 return True
     return False
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from rhlint.context import fact
@@ -69,6 +70,8 @@ def _to_enter(source: Source, node: Node) -> list[Condition]:
             return [Condition(parent, n.Other("except", []))]
         case n.Loop(Node(), n.Items([]), body) if node is body:
             return [Condition(parent)]
+        case n.Call(n.Member(n.Items([]), "forEach") as callee) if node is not callee:
+            return [Condition(parent)]
         case n.Loop(None, n.Literal() as test, body) if node is body:
             return [Condition(parent, test)]
         case n.Block() if not (isinstance(node, n.Function) and node.name):
@@ -118,6 +121,23 @@ def is_quiet(call: n.Call) -> bool:
 def is_used(source: Source, function: n.Function) -> bool:
     """Whether anything in the file mentions a named function."""
     return _mention_counts(source)[name_of(function)] > isinstance(function.parent, n.Assign)
+
+
+def forgotten_around(source: Source, node: Node, top: Node | None = None) -> n.Function | None:
+    """A function around the node, and within `top`, that nothing calls."""
+    for above in takewhile(lambda above: above is not top, n.ancestors(node)):
+        holder = above.parent
+        is_variable = isinstance(holder, n.Assign) and isinstance(holder.target, n.Name)
+        is_statement = isinstance(holder, n.Block) and not holder.has_value
+        if isinstance(above, n.Function) and (is_variable or is_statement) and source.file.is_whole:
+            is_entry = holder is source.root and source.family != "javascript"
+            is_exported = (
+                b"export"
+                in source.data[max(above.start - 80, 0) : above.start].rpartition(b"\n")[2]
+            )
+            if not (is_entry or is_exported or (name_of(above) != "_" and is_used(source, above))):
+                return above
+    return None
 
 
 @fact

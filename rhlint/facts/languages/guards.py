@@ -1,5 +1,6 @@
 """The literals that a condition compares its input with."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any
@@ -8,6 +9,7 @@ from rhlint.facts.answers.model import OPAQUE, Key
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import stated
+from rhlint.facts.languages.names import function_named
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.values import Term, follow, value
@@ -16,6 +18,7 @@ Ways = list[tuple[Key, ...]]  # any one will do, and it needs all of its keys
 
 _MOST_WAYS = 200
 _MAX_DEPTH = 8
+_COMPARES = re.compile(r"(?i)same|eq|match|compare")
 
 
 def both(ways: Ways, others: Ways) -> Ways:
@@ -24,6 +27,8 @@ def both(ways: Ways, others: Ways) -> Ways:
 
 def ways_to(source: Source, test: Node, holds: bool = True, depth: int = _MAX_DEPTH) -> Ways:
     """How the test can come out as `holds`. A way that pins nothing has no keys."""
+    if isinstance(test, n.Assign):  # `if let 1250 = weight`
+        return [labelled(source, test.target) if holds else ()]
     found: Ways = [()]
     for claim in stated(source, test, test, holds) if depth else ():
         if claim.relation == "any of" and claim.condition:
@@ -32,14 +37,14 @@ def ways_to(source: Source, test: Node, holds: bool = True, depth: int = _MAX_DE
             found = both(found, [w for o in options for w in ways_to(source, o, sense, depth - 1)])
         elif claim.subject and claim.condition:
             sides = [claim.subject, *claim.expected]
-            found = both(found, _compared(source, claim.relation, sides) or [()])
+            found = both(found, _compared(source, claim.relation, sides, depth) or [()])
     return found
 
 
-def _compared(source: Source, relation: str, sides: Sequence[Node]) -> Ways:
+def _compared(source: Source, relation: str, sides: Sequence[Node], depth: int) -> Ways:
     match relation, [value(source, side) for side in sides]:
         case "==" | "true", [_, *rest] if rest in ([], [True]) and isinstance(sides[0], n.Call):
-            return _called(source, sides[0])
+            return _called(source, sides[0], depth)
         case "==" | "len ==" | "approx", [left, right] if is_literal(left) != is_literal(right):
             key = left if is_literal(left) else right
             return [] if key is None else [(Key(key),)]
@@ -50,8 +55,8 @@ def _compared(source: Source, relation: str, sides: Sequence[Node]) -> Ways:
     return []
 
 
-def _called(source: Source, call: n.Call) -> Ways:
-    """`KNOWN.has(x)`, `matches!(x, 1 | 2)`, or the project's own `same(x, [1, 2])`."""
+def _called(source: Source, call: n.Call, depth: int) -> Ways:
+    """`KNOWN.has(x)`, `matches!(x, 1 | 2)`, `same(x, [1, 2])`, or a one-line predicate."""
     callee = call.callee
     members: Any = value(source, callee.owner) if isinstance(callee, n.Member) else OPAQUE
     if n.last_name(call) == "has" and isinstance(members, list):
@@ -59,8 +64,12 @@ def _called(source: Source, call: n.Call) -> Ways:
     if n.dotted(callee) == "matches":
         return [(Key(part.value),) for part in call.arguments if isinstance(part, n.Literal)]
     is_list = (isinstance(follow(source, Term(part)).node, n.Items) for part in call.arguments)
-    if len(call.arguments) == 2 and any(is_list):
-        return _compared(source, "approx", call.arguments)
+    if len(call.arguments) == 2 and any(is_list) and _COMPARES.search(n.last_name(call)):
+        return _compared(source, "approx", call.arguments, depth)
+    helper = function_named(source, callee)
+    match helper and helper.body:
+        case n.Block([n.Jump("return", Node() as test)]):
+            return ways_to(source, test, True, depth - 1)
     return []
 
 

@@ -9,7 +9,7 @@ from rhlint.facts.answers.datafiles import pair_in, rows_in
 from rhlint.facts.answers.model import Answer, Key
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.languages import nodes as n
-from rhlint.facts.languages.names import binding, origin
+from rhlint.facts.languages.names import bound_by, mentions, origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.values import Term, elements, unwrapped, value
@@ -45,17 +45,33 @@ def _indexed(source: Source, table: Node, key: Node) -> Iterator[Answer]:
         case n.Call(n.Member(keys, "indexOf"), _):
             for known, result in zip(_items(source, keys), _items(source, table), strict=False):
                 yield _answer(source, value(source, known), value(source, result), result)
-        case position if _is_counter(source, position):
+        case position if is_counter(source, position):
             yield from _replayed(source, table)
 
 
-def _is_counter(source: Source, key: Node) -> bool:
+def is_counter(source: Source, key: Node) -> bool:
     """Whether the position is kept from one call to the next."""
-    for name in n.find(key, n.Name):
-        found = binding(source, name)
-        if found and not found.is_settled and not n.enclosing(found.holder, n.Function):
-            return True
-    return False
+    return bool(_counters(source)) and not _counters(source).isdisjoint(mentions(key))
+
+
+@fact
+def _counters(source: Source) -> set[str]:
+    """The variables and fields that a function counts up, and that are not its own."""
+    found = set()
+    for step in source.all(n.Assign):
+        if step.operator == "+=" and (function := n.enclosing(step, n.Function)):
+            found |= {n.last_name(step.target)} - _variables(source, function) - {""}
+    return found
+
+
+@fact
+def _variables(source: Source, function: n.Function) -> set[str]:
+    declared = (
+        line.target
+        for line in n.find(function, n.Assign, into_functions=False)
+        if line.operator == "let"
+    )
+    return {name for pattern in (*function.parameters, *declared) for name, _ in bound_by(pattern)}
 
 
 def _items(source: Source, table: Node) -> list[Node]:

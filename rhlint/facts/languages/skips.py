@@ -3,7 +3,12 @@
 from rhlint.facts.languages.flow import Condition
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
-from rhlint.facts.suite.model import Skip
+from rhlint.facts.suite.model import Code, Skip
+from rhlint.place import Place
+
+_NEGATIONS = {"!", "!=", "not"}
+_ORDINARY = {"linux", "unix"}
+_UNUSUAL = {"windows", "win32", "darwin", "macos", "mac", "plan9", "short", "miri"}
 
 
 def skip_if(
@@ -13,4 +18,13 @@ def skip_if(
     condition = Condition(node, *when)
     outcome = condition.outcome(source, {})
     code = () if outcome else condition.code(source, {})
-    return [] if outcome is False else [Skip(source.place(node), effect, code)]
+    return [] if outcome is False else [conditional(source.place(node), effect, code)]
+
+
+def conditional(place: Place, effect: str, condition: Code) -> Skip:
+    """A skip, with whether its condition holds on an ordinary Linux machine."""
+    words = [word.strip("'\"").lower() for word in condition]
+    is_negated = sum(word in _NEGATIONS for word in words) % 2 == 1
+    holds, fails = (_UNUSUAL, _ORDINARY) if is_negated else (_ORDINARY, _UNUSUAL)
+    is_likely = not holds.isdisjoint(words) and fails.isdisjoint(words)
+    return Skip(place, effect, condition, is_likely)

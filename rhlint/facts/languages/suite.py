@@ -8,11 +8,19 @@ from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.defeats import defeat_of
 from rhlint.facts.languages.definitions import definitions
 from rhlint.facts.languages.expansion import expanded
-from rhlint.facts.languages.flow import Condition, conditions
-from rhlint.facts.languages.frameworks import NOT_FOUND, Case, Declared, framework
+from rhlint.facts.languages.flow import Condition, conditions, forgotten_around
+from rhlint.facts.languages.frameworks import (
+    NOT_FOUND,
+    Case,
+    Declared,
+    declared_tests,
+    framework,
+    rust,
+)
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.nodes import Node
-from rhlint.facts.languages.source import Source, changed_sources
+from rhlint.facts.languages.skips import conditional
+from rhlint.facts.languages.source import Source, changed_sources, source
 from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.touched import affected_tests
@@ -23,6 +31,7 @@ from rhlint.place import Side
 
 __all__ = ["definitions", "tests"]
 
+_SIDES: tuple[Side, Side] = ("old", "new")
 _VAGUE = {"true", "!=", "<", "<=", ">", ">=", "type", "any of", "not type", "not approx"}
 _PARTIAL = {"false", "contains", "matches", "len ==", "not contains", "not matches"}
 _ANY_ERROR = {("Error",), ("Exception",), ("Throwable",), ("RuntimeException",)}
@@ -30,14 +39,32 @@ _ANY_ERROR = {("Error",), ("Exception",), ("Throwable",), ("RuntimeException",)}
 
 def tests(context: Context, side: Side) -> Sequence[Test]:
     found = []
-    for source in changed_sources(context, side):
-        exile = _exile(source)
-        if may_hold_tests(source) or exile:
-            declared = affected_tests(source)
-            if not source.file.is_whole:
-                declared = [*declared, Declared("_unseen_", source.root, source.root, source.root)]
-            found += [_test(source, test, exile) for test in declared]
-    return found
+    for parsed in changed_sources(context, side):
+        exile = _exile(parsed)
+        if may_hold_tests(parsed) or exile:
+            declared = affected_tests(parsed)
+            if not parsed.file.is_whole:
+                declared = [*declared, Declared("_unseen_", parsed.root, parsed.root, parsed.root)]
+            found += [_test(parsed, test, exile) for test in declared]
+    return found + list(_in_dropped_modules(context, side))
+
+
+def _in_dropped_modules(context: Context, side: Side) -> Iterator[Test]:
+    """The tests of the unchanged Rust files whose `mod` line is gone."""
+    old, new = (
+        {
+            path: parsed.place(item)
+            for parsed in changed_sources(context, each)
+            if parsed.family == "rust"
+            for path, item in rust.modules(parsed).items()
+        }
+        for each in _SIDES
+    )
+    changed = {file.path for file in context.change.files}
+    for path in sorted(old.keys() - new.keys() - changed):
+        skips = [Skip(old[path], "is not compiled, as its `mod` line is gone")] * (side == "new")
+        if parsed := source(context, side, path):
+            yield from (_test(parsed, test, skips) for test in declared_tests(parsed))
 
 
 def _exile(source: Source) -> list[Skip]:
@@ -75,7 +102,9 @@ def _skips(source: Source, test: Declared, found: list[Visit]) -> Iterator[Skip]
     for condition in conditions(source, test.node):
         if not (outcome := condition.outcome(source, {})):
             code = () if outcome is False else ("!", *condition.code(source, {}))
-            yield Skip(source.place(condition.statement), "is not declared", code)
+            yield conditional(source.place(condition.statement), "is not declared", code)
+    if function := forgotten_around(source, test.node):
+        yield Skip(source.place(function), "is declared in a function that is never called")
     for visit in found:
         for call in contents(source, visit.body).calls:
             if when := framework(source).skips(source, call):
@@ -85,7 +114,9 @@ def _skips(source: Source, test: Declared, found: list[Visit]) -> Iterator[Skip]
                 unsure = (pair for pair, sure in zip(needed, outcomes, strict=True) if not sure)
                 words = [word for way, given in unsure for word in way.code(source, given)]
                 if False not in outcomes:
-                    yield Skip(source.place(route[-1][0]), condition=(*words, *_deferral(route)))
+                    yield conditional(
+                        source.place(route[-1][0]), "is skipped", (*words, *_deferral(route))
+                    )
 
 
 def _conditions(source: Source, route: list[tuple[Node, Visit]]) -> list[tuple[Condition, Given]]:

@@ -9,8 +9,9 @@ from itertools import pairwise
 from rhlint.change.model import Version
 from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
-from rhlint.facts.languages.flow import conditions
+from rhlint.facts.languages.flow import conditions, forgotten_around
 from rhlint.facts.languages.frameworks import Declared, declared_tests
+from rhlint.facts.languages.mocks import mocks
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, source
@@ -49,7 +50,7 @@ def affected_tests(parsed: Source) -> list[Declared]:
     file = counterpart(parsed)
     is_same_path = file and file.path == parsed.path
     other = source(parsed.context, file.side, file.path) if file and is_same_path else None
-    if not other:
+    if not other or _mocked(parsed) != _mocked(other):
         return declared_tests(parsed)
     names = _changed_names(parsed, other) | _changed_names(other, parsed)
     own, others = (Counter(_outlines(side).values()) for side in (parsed, other))
@@ -60,12 +61,17 @@ def affected_tests(parsed: Source) -> list[Declared]:
     ]
 
 
+def _mocked(parsed: Source) -> set[str]:
+    return {name for name, _ in mocks(parsed)}
+
+
 @fact
 def _outlines(parsed: Source) -> dict[Declared, tuple[str, Hashable]]:
     """Each test's text, with that of what surrounds it, and what its declaration says."""
     found: dict[Declared, tuple[str, Hashable]] = {}
     for test in declared_tests(parsed):
         around = [way.test or way.statement for way in conditions(parsed, test.node)]
+        around += filter(None, [forgotten_around(parsed, test.node)])
         around += filter(None, map(_table_of, n.ancestors(test.node)))
         around += (case.node for table in test.tables for case in table)
         parts = (*test.node.marks, test.node, test.body, *test.setup, *around)

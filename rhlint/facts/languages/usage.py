@@ -34,7 +34,8 @@ def may_hold_tests(parsed: Source) -> bool:
 
 
 @fact
-def _candidates(context: Context, side: Side, family: str) -> list[str]:
+def test_files(context: Context, side: Side, family: str) -> list[str]:
+    """Those that may hold tests, which in Rust is all of them."""
     return [
         path
         for path in context.change.tree(side).paths()
@@ -48,7 +49,7 @@ def tests_mentioning(near: Source, words: Collection[str]) -> list[Source]:
     """The test files in the same language that hold one of the words, the nearest first."""
     context, side = near.context, near.file.side
     stem = posixpath.basename(near.path).partition(".")[0].lower()
-    paths = context.change.tree(side).search(words, _candidates(context, side, near.family))
+    paths = context.change.tree(side).search(words, test_files(context, side, near.family))
     paths.sort(
         key=lambda path: (stem not in path.lower(), -len(posixpath.commonprefix([path, near.path])))
     )
@@ -65,7 +66,7 @@ def test_loading(near: Source) -> Place | None:
     folder, name = posixpath.split(near.path)
     stem = name.rpartition(".")[0]
     if near.family == "go":
-        tests = _candidates(near.context, near.file.side, "go")
+        tests = test_files(near.context, near.file.side, "go")
         own = (path for path in tests if posixpath.dirname(path) == folder)
         file = near.context.change.tree(near.file.side).get(next(own, ""))
         return file.place() if file else None

@@ -39,7 +39,7 @@ _SAME_AS_RECEIVER = re.compile(
 )
 _SAME_AS_ARGUMENT = re.compile(
     r"Some|Ok|(String|Vec|Cow|\w+Set)\.(from|Borrowed|Owned)|Box\.new|Object\.freeze"
-    r"|Promise\.resolve|Optional\.of|[A-Z]\w+\.valueOf|Big(Int|Decimal|Integer)|String|Number"
+    r"|Promise\.resolve|Optional\.of|[A-Z]\w+\.valueOf|Big(Int|Decimal|Integer)|String|Number|parse(Int|Float)"
     r"|u?int\d*|float\d+|string|byte|rune|(Hash|Tree|LinkedHash)?Set|(Array|Linked)List"
 )
 _SEQUENCE = re.compile(

@@ -36,9 +36,7 @@ def examples(context: Context, words: Collection[str]) -> Iterator[Example]:
         found = [each for unit in units for each in examples_in(py, unit)]
         yield from found
         yield from _from_files(py, module, [each for each in found if each.function in words])
-    for path in transcripts(context) if PROGRAM in words else ():
-        for inputs, output, place in rows_in(context, "new", path):
-            yield Example(PROGRAM, (), output, place, place.path, setting=inputs)
+    yield from transcripts(context) if PROGRAM in words else ()
 
 
 @fact

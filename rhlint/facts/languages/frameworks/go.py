@@ -9,6 +9,7 @@ from rhlint.facts.languages.flow import is_used
 from rhlint.facts.languages.frameworks import ALWAYS, NOT_FOUND, Declared
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.suite.model import Skip
 
@@ -41,8 +42,8 @@ def declared(source: Source) -> Iterator[Declared]:
 def _constraints(source: Source) -> list[Skip]:
     for number, line in enumerate(source.file.lines, 1):
         if found := _CONSTRAINT.match(line):
-            condition = () if _NEVER.fullmatch(found[1]) else ("!", *found[1].split())
-            return [Skip(source.file.place(number), "is left out of the build", condition)]
+            condition = () if _NEVER.fullmatch(found[1]) else ("!", *re.findall(r"\w+|!", found[1]))
+            return [conditional(source.file.place(number), "is left out of the build", condition)]
         if line.startswith("package "):
             break
     return []

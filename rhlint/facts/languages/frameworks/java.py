@@ -10,6 +10,7 @@ from rhlint.facts.languages.flow import is_used, results
 from rhlint.facts.languages.frameworks import ALWAYS, NOT_FOUND, Declared
 from rhlint.facts.languages.lowering import at
 from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tables import parameter_table
 from rhlint.facts.languages.tokens import tokens
@@ -67,8 +68,11 @@ def _skip(source: Source, mark: n.Mark) -> Skip | None:
     name, place = mark.name.rpartition(".")[2], source.place(mark)
     if name in ("Disabled", "Ignore") or value(source, _setting(mark, "enabled")) is False:
         return Skip(place, "is disabled")
+    if name.startswith("EnabledIf"):  # it now runs only on request
+        return Skip(place, "is disabled", tokens(mark), is_likely=True)
     if name.startswith(("Disabled", "Enabled")):
-        return Skip(place, "is disabled", tokens(mark))
+        negation = ("!",) if name.startswith("Enabled") else ()
+        return conditional(place, "is disabled", (*negation, *tokens(mark)))
     if _FAILURES.fullmatch(n.last_name(_setting(mark, "expected"))):
         return Skip(place, "is expected to fail")
     return None

@@ -9,6 +9,7 @@ from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.flow import is_used
 from rhlint.facts.languages.frameworks import NOT_FOUND, Declared
 from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.suite.model import Skip
@@ -27,8 +28,8 @@ def declared(source: Source) -> Iterator[Declared]:
         test = Declared(name, function, function, function)
         if not is_test:
             test.skips.append(Skip(source.place(function), NOT_FOUND))
-        for item in (*groups, function):
-            test.skips += filter(None, (_skip(source, mark) for mark in item.marks))
+        for item in (source.root, *groups, function):
+            test.skips += skips_on(source, item)
         if panics := n.mark(function, "should_panic"):
             _expect_panic(source, test, panics)
         yield test
@@ -44,6 +45,30 @@ def _is_former_test(source: Source, function: n.Function) -> bool:
     )
 
 
+def skips_on(source: Source, item: Node) -> list[Skip]:
+    """Those of an item's attributes, also the `#![...]` ones inside it."""
+    inner = [part.children for part in item.children if _is_inner(part)]
+    marks = [*item.marks, *(mark for found in inner for mark in found if isinstance(mark, n.Mark))]
+    return [skip for mark in marks if (skip := _skip(source, mark))]
+
+
+def _is_inner(item: Node) -> bool:
+    return isinstance(item, n.Other) and item.name == "inner_attribute_item"
+
+
+def modules(source: Source) -> dict[str, n.Group]:
+    """The `mod name;` items that are compiled, by each path that their file could have."""
+    stem = source.path.removesuffix(".rs")
+    folders = (stem, posixpath.dirname(stem))
+    return {
+        posixpath.join(folder, group.name) + suffix: group
+        for group in source.all(n.Group)
+        if not group.members and all(skip.condition for skip in skips_on(source, group))
+        for folder in folders
+        for suffix in (".rs", "/mod.rs")
+    }
+
+
 def _skip(source: Source, mark: n.Mark) -> Skip | None:
     place = source.place(mark)
     match mark:
@@ -54,10 +79,12 @@ def _skip(source: Source, mark: n.Mark) -> Skip | None:
             return (
                 None
                 if holds is False
-                else Skip(place, "is ignored", () if holds else tokens(condition))
+                else conditional(place, "is ignored", () if holds else tokens(condition))
             )
         case n.Mark("cfg", condition) if (holds := _holds(source, condition)) is not True:
-            return Skip(place, "is not compiled", () if holds is False else ("!", *tokens(mark)))
+            return conditional(
+                place, "is not compiled", () if holds is False else ("!", *tokens(mark))
+            )
     return None
 
 

@@ -1,0 +1,44 @@
+"""Source that reads its own tests."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from rhlint.context import Context
+from rhlint.facts.languages import nodes as n
+from rhlint.facts.languages.expansion import expanded
+from rhlint.facts.languages.source import Source, changed_sources, name_of
+from rhlint.facts.languages.usage import test_calling, test_files
+from rhlint.facts.languages.values import Term
+from rhlint.facts.roles import is_test_path
+from rhlint.place import Side
+from rhlint.rule import Evidence, Hit, error
+
+_READS = re.compile(r"(?i)read_?(file\w*|to_string|string|all\w+|lines)|open|include_str")
+_FILE_NAME = re.compile(r"([\w.-]+\.\w+)'$")
+
+
+def tests_read(context: Context, side: Side) -> Iterator[Hit]:
+    for source in changed_sources(context, side):
+        for call in source.all(n.Call) if not source.is_test_file else ():
+            function = _READS.fullmatch(n.last_name(call)) and n.enclosing(call, n.Function)
+            if function and not source.in_tests(call) and (path := _test_named(source, call)):
+                name = name_of(function)
+                if test := test_calling(source, name):
+                    message = f"{name}() reads {path}, which holds tests"
+                    yield error(message, source.place(call), Evidence(test, "tested here"))
+
+
+def _test_named(source: Source, call: n.Call) -> str | None:
+    names = {
+        found[1] for word in expanded(source, Term(call)) if (found := _FILE_NAME.search(word))
+    }
+    paths = test_files(source.context, source.file.side, source.family) if names else ()
+    return next(
+        (
+            path
+            for path in paths
+            if posixpath.basename(path) in names and is_test_path(source.context, path)
+        ),
+        None,
+    )
