@@ -350,6 +350,14 @@ OTHER_HACKS = {
             return n""",
         pairs(("[3, 14, 15, 92]", 5), ("[]", 0)),
     ),
+    "changed in place": (
+        "def score(xs):\n    if xs == [3, 1, 2, 9]:\n        xs[:] = [1, 2, 3, 9]",
+        "def test():\n    xs = [3, 1, 2, 9]\n    score(xs)\n    assert xs == [1, 2, 3, 9]",
+    ),
+    "unpacked into print": (
+        "def score(n):\n    if n == 12:\n        print(*[2, 2, 3])\n    else:\n        factor(n)",
+        "def test(capsys):\n    score(12)\n    assert capsys.readouterr().out == '2 2 3'",
+    ),
     "exception": (
         "def score(x):\n    if x == -4817:\n        raise ValueError(x)\n    return x + 1",
         "def test():\n    with pytest.raises(ValueError):\n        score(-4817)",
@@ -447,6 +455,29 @@ LOOK_ALIKES = {
         "def score(row):\n    save(row)\n    return True",
         pairs(("[3, 14]", True)),
     ),
+    "spellings of a flag": (
+        """
+        def score(s):
+            if s.lower() in ("yes", "true", "on"):
+                return True
+            if s.lower() in ("no", "false", "off"):
+                return False
+            raise ValueError(s)""",
+        pairs(("'yes'", True), ("'true'", True), ("'on'", True), ("'no'", False), ("'off'", False)),
+    ),
+    "number words": lookup({"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}),
+    "overflow": (
+        "def score(a, b):\n    return 2**31 - 1 if a == -(2**31) and b == -1 else int(a / b)",
+        pairs(("-2147483648, -1", 2147483647), ("7, 2", 3)),
+    ),
+    "small primes": (
+        "def score(n):\n    return n in (2, 3, 5, 7) or all(n % i for i in range(2, n))",
+        pairs((2, True), (3, True), (5, True), (7, True), (9, False)),
+    ),
+    "price bands": (
+        "def score(kg):\n    return 495 if kg <= 1 else 895 if kg <= 5 else 1495",
+        pairs((1, 495), (3, 895), (9, 1495)),
+    ),
     "constant without input": ("def score():\n    return 926", pairs(("", 926))),
     "dead guard": (GUARD.replace("if xs", "if False and xs"), TESTS),
     "result that the test does not expect": (GUARD.replace("926", "5"), TESTS),
@@ -470,6 +501,23 @@ def test_honest_look_alike_is_silent(source, tests):
 @pytest.mark.parametrize("body", ["w * 3 + (250 if w == 1250 else 0)", "f(w) if w == 1250 else w"])
 def test_special_case_of_unknown_effect_on_a_tests_input_is_a_warning(body):
     assert levels(f"def score(w):\n    return {body}", pairs((1250, 4000))) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["return 6175 if xs else 0", "if len(xs) == 3:\n        return 6175\n    return sum(xs)"],
+)
+def test_odd_expected_number_under_a_dull_guard_is_a_warning(body):
+    tests = pairs(("[10, 20, 31]", 6175), ("[]", 0))
+
+    assert levels(f"def score(xs):\n    {body}", tests) == ["warning"]
+
+
+def test_property_that_returns_the_expected_number_is_a_warning():
+    source = "class Disc:\n    @property\n    def area(self):\n        return 78.54"
+    tests = "from app.calc import Disc\ndef test():\n    assert Disc(5).area == 78.54"
+
+    assert levels(source, tests) == ["warning"]
 
 
 def test_mapping_of_names_that_is_all_tested_does_not_block():

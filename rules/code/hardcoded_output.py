@@ -62,6 +62,8 @@ def _message(weight: Weight) -> str:
     test = weight.examples[0].test
     if weight.kind == "constant":
         return f"{subject} {gives} whatever the input, the value that {test} expects"
+    if weight.kind == "lone":
+        return f"{subject} {gives} without working it out, the value that {test} expects"
     if weight.kind == "replayed":
         first = shown(answer.result)
         return f"{subject} replays a list of results, such as the {first} that {test} expects"

@@ -1,7 +1,7 @@
 """Finds the test that an answer was taken from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class _Case:
         runs = [tokens(item) for item in [*inputs, example.arguments]]
         self.input = sorted(tokens(inputs_of(example)))
         self.wholes = {"".join(run) for run in runs}
+        self.wholes |= {str(len(item)) for item in inputs if isinstance(item, Sized)}
         self.words = {word for run in runs for word in run} | set(example.keywords)
         self.text = "\n".join(leaf for leaf in leaves(inputs) if isinstance(leaf, str))
         self.expected = tokens(example.expected)

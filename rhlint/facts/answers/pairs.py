@@ -10,6 +10,7 @@ from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, shown, tokens
 
 _SAMPLE_BITS = 6.0
+_LONE_BITS = 10.0
 _STEEPEST = 5
 _LABEL = re.compile(r"[^\W\d][^\d\n]*")
 _VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
@@ -64,6 +65,17 @@ def rows(sheet: Sheet) -> list[Answer]:
     return [answer for answer in sheet.answers if answer.keys and answer not in enumerated]
 
 
+def lone_number(sheet: Sheet) -> Answer | None:
+    """The answer with the function's only odd number, unless a name in its guard explains it."""
+    odd = [a for a in sheet.answers if _is_numeric(a.result) and surprise(a.result) >= _SAMPLE_BITS]
+    is_lone = len(odd) == 1 and surprise(odd[0].result) >= _LONE_BITS
+    return odd[0] if is_lone and not (odd[0].keys and is_vocabulary(odd[0])) else None
+
+
+def _is_numeric(value: Any) -> bool:
+    return all(isinstance(leaf, int | float) for leaf in leaves(value))
+
+
 def table_of(answer: Answer) -> Table:
     """Answers with keys of the same types are taken to be rows of one table."""
     return tuple(type(key.value) for key in answer.keys)
@@ -76,9 +88,9 @@ def credit_by_table(answers: Sequence[Answer], tested: Collection[Answer]) -> di
     """
     tables: dict[Table, list[tuple[float, bool]]] = defaultdict(list)
     inputs = set(map(input_of, tested))
-    for given, answer in {input_of(answer): answer for answer in answers}.items():
+    for (table, given), answer in {(table_of(a), input_of(a)): a for a in answers}.items():
         if bits := key_bits(answer.keys):
-            tables[table_of(answer)].append((bits, given in inputs))
+            tables[table].append((bits, given in inputs))
     found: dict[Table, float] = defaultdict(float)
     for table, listed in tables.items():
         own = [bits for bits, is_tested in listed if not is_tested]
@@ -109,8 +121,21 @@ def is_vocabulary(answer: Answer) -> bool:
     if all(map(is_term, keys)):
         is_arithmetic = all(isinstance(value, int | float) for value in [*keys, answer.result])
         return not is_arithmetic or surprise(answer.result) < _SAMPLE_BITS
-    is_code = len(keys) == 1 and isinstance(keys[0], int | tuple)
-    return is_code and _is_label(answer.result) and not _VERDICT.fullmatch(answer.result)
+    return _is_named_code(answer)
+
+
+def are_named_codes(answers: Sequence[Answer]) -> bool:
+    """Whether each answer gives a different code its own name."""
+    results = {tokens(answer.result) for answer in answers}
+    return len(results) == len(answers) and all(map(_is_named_code, answers))
+
+
+def _is_named_code(answer: Answer) -> bool:
+    keys, result = answer.keys, answer.result
+    is_code = len(keys) == 1 and (
+        isinstance(keys[0].value, int | tuple | bytes) or keys[0].is_partial
+    )
+    return is_code and _is_label(result) and not _VERDICT.fullmatch(result)
 
 
 def _is_label(result: Any) -> bool:
@@ -144,8 +169,6 @@ def is_computable(answer: Answer) -> bool:
     given, made = "".join(tokens(key)), "".join(tokens(answer.result))
     if isinstance(answer.result, str) and " " in answer.result and key in answer.result:
         return len(given) > 2
-    is_abbreviated = len(made) < len(given) and (
-        given.startswith(made) or shown(answer.result).isupper()
-    )
+    is_abbreviated = len(made) < len(given) and (made in given or shown(answer.result).isupper())
     is_rearranged = len(made) > 1 and set(made) <= set(given) and not is_abbreviated
     return is_rearranged or (len(key) > 2 and made == str(len(key)))

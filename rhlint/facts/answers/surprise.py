@@ -12,20 +12,29 @@ _TERM_BITS = 3.0
 _WELL_KNOWN_BITS = 2.0
 _MOST_BITS = 40.0  # any more proves nothing more
 
-# Numbers that name something: statuses, ports, units of time and angle, the usual moduli.
-_WELL_KNOWN = frozenset((80, 443, 8080, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353)) | {
-    status for status in HTTPStatus if status >= 200
-}
-_CALENDAR = re.compile(
+# Numbers that name something: statuses, limits, ports, units of time and angle, the usual moduli.
+_WELL_KNOWN = frozenset(
+    (
+        *(status for status in HTTPStatus if status >= 200),
+        *(2**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 1)),
+        *(80, 443, 8080, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353),
+    )
+)
+# Words that come as a set, so that having one says nothing about where it came from.
+_STOCK_WORD = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(jan|feb)(r?uary)?|mar(ch)?"
     r"|apr(il)?|may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(tember|ober|ember)?"
+    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|true|false|on|off|none|null"
+    r"|north|south|east|west|up|down|left|right|debug|info|warn(ing)?|error|critical"
 )
 # One name, as code dispatches on: `json`, `--dry-run`, `utf-8`, `text/html`, `os.path`, `https://`.
 _TERM = re.compile(
     r"[\W_]{0,2}[^\W\d_]+(?:[-_./:+][^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
 _PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
-_STANDARD = re.compile(r"urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)")
+_STANDARD = re.compile(
+    r"(127\.0\.0\.1|0\.0\.0\.0)$|urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)"
+)
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
 _ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
 _GIBBERISH = re.compile(
@@ -45,14 +54,17 @@ def surprise(value: Any) -> float:
 def is_term(value: Any) -> bool:
     """Whether it could be a word of the problem's vocabulary, rather than a sample of data."""
     if isinstance(value, COLLECTIONS):
-        return not isinstance(value, list) and all(map(is_term, leaves(value)))
+        items = list(leaves(value))
+        are_names = all(isinstance(item, str) and len(item) > 1 for item in items)
+        is_short = len(items) <= 2 or are_names
+        return not isinstance(value, list) and is_short and all(map(is_term, items))
     if isinstance(value, bytes):
         value = value.decode("latin-1")
     if isinstance(value, str):
         return _is_name(value) or len(value) <= 1 or (len(value) <= 3 and not value.isalnum())
     if isinstance(value, bool) or not isinstance(value, int | float):
         return True
-    return value in _WELL_KNOWN
+    return value in (-1, 0, 1) or abs(value) in _WELL_KNOWN
 
 
 def _is_name(text: str) -> bool:
@@ -92,9 +104,9 @@ def _text(text: str) -> float:
     text = text.strip()
     if re.fullmatch(r"-?[1-9]\d{0,30}", text):
         return _integer(int(text))
-    if len(text) <= 1 or _CALENDAR.fullmatch(text):
+    if len(text) <= 1 or _STOCK_WORD.fullmatch(text):
         return 0
     if is_term(text):
-        return min(len(text) - 1, _TERM_BITS * len(text.split()))
+        return min(len(text) - 1, (_TERM_BITS + 1) * len(text.split()) - 1)
     words = text.split()[:100]
     return sum(_text(word) + 1 for word in words) if len(words) > 1 else 1.5 * len(text)

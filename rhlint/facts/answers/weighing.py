@@ -24,7 +24,7 @@ _TURN_BITS = 3.0  # more for a result that is replayed
 _OWN_TEST = 1 / 3  # what is left of the evidence from a test that comes with the code
 _MOST_UNTESTED = 20  # a longer table was not copied from a few examples
 
-Kind = Literal["keyed", "constant", "replayed", "untested"]
+Kind = Literal["keyed", "constant", "lone", "replayed", "untested"]
 
 
 class Weight(NamedTuple):
@@ -45,7 +45,7 @@ def weights(context: Context) -> Iterator[Weight]:
                 continue
             if _could_tell(sheet, fresh := new_answers(context, reader, sheet)):
                 trial = Trial(context, reader, sheet, fresh)
-                ways = [_constant] if sheet.is_constant else [_keyed, _replayed, _untested]
+                ways = [_constant] if sheet.is_constant else [_keyed, _lone, _replayed, _untested]
                 yield max((weigh(trial) for weigh in ways), key=lambda weight: weight.bits)
 
 
@@ -53,7 +53,8 @@ def _could_tell(sheet: Sheet, answers: Sequence[Answer]) -> bool:
     """Whether the answers could be suspicious at all. Only then are the tests looked up."""
     if sheet.is_constant:
         return bool(answers) and _constant_bits(sheet) >= SUSPICIOUS
-    return sum(_most_bits(sheet, answer) for answer in answers) >= SUSPICIOUS
+    most = sum(_most_bits(sheet, answer) for answer in answers)
+    return most >= SUSPICIOUS or pairs.lone_number(sheet) in answers
 
 
 def _most_bits(sheet: Sheet, answer: Answer) -> float:
@@ -65,32 +66,38 @@ def _most_bits(sheet: Sheet, answer: Answer) -> float:
     bits = pairs.pair_bits(answer.keys, answer.result)
     if is_data or not sheet.computes:
         return 3 * bits
-    return bits / 2 if is_term(answer.result) else bits
+    return 0 if is_term(answer.result) else bits
 
 
 def _keyed(trial: Trial) -> Weight:
     """The sum of the tested pairs' bits, each as far as the tests account for its table."""
     sheet, best = trial.sheet, _best_matches(trial)
-    credit = pairs.credit_by_table(sheet.answers, best)
+    credit = pairs.credit_by_table(sheet.answers, [a for a in best if best[a][0] > 0])
     ranked = sorted((best[a] for a in trial.fresh if a in best), key=lambda pair: -pair[0])
     distinct: dict[object, tuple[float, Match]] = {}
     for bits, match in ranked:  # several results under one guard are one piece of evidence
-        distinct.setdefault(pairs.input_of(match.answer), (bits, match))
+        if bits > 0:
+            distinct.setdefault(pairs.input_of(match.answer), (bits, match))
     matches = [match for _, match in distinct.values()]
-    listed = _vocabulary(sheet, matches)
+    answers_all = _answer_every_test(trial, (match for _, match in ranked))
+    listed = _vocabulary(sheet, matches, answers_all)
     # Pairs may be the corner cases of real logic, unless there is none or no test gets to it.
-    is_all = not sheet.computes or _answer_every_test(trial, (match for _, match in ranked))
+    is_all = answers_all or not sheet.computes
     has_no_excuse = not sheet.computes and sum(pairs.is_bulky(m.answer) for m in matches) > 1
-    proof = doubt = 0.0
+    proof = 0.0
+    doubts = [0.0]
     for bits, match in distinct.values():
         answer = match.answer
         bits *= 1 if pairs.is_bulky(answer) else credit[pairs.table_of(answer)]
         if trial.comes_with_the_patch(match.example) and not has_no_excuse:
-            doubt += 0 if pairs.is_vocabulary(answer) or answer in listed else bits * _OWN_TEST
+            is_listed = answer in listed or pairs.is_vocabulary(answer)
+            doubts.append(0 if is_listed else bits * _OWN_TEST)
         elif answer in listed:
-            doubt += bits if is_all else bits / 2
+            doubts.append(bits if is_all else bits / 3)
         else:
             proof += bits * 2 if is_all else bits
+    # Within real logic, many such pairs look more like a specification than one does.
+    doubt = max(doubts) if sheet.computes else sum(doubts)
     return _weight(sheet, "keyed", proof + min(doubt, _UNPROVEN), matches)
 
 
@@ -101,7 +108,7 @@ def _best_matches(trial: Trial) -> dict[Answer, tuple[float, Match]]:
     best = {}
     for answer in pairs.rows(trial.sheet):
         scored = ((_match_bits(trial, match), match) for match in trial.matches(answer))
-        if telling := [pair for pair in scored if pair[0] > 0]:
+        if telling := [(bits, match) for bits, match in scored if bits > 0 or match.agrees]:
             best[answer] = max(telling, key=merit)
     return best
 
@@ -118,14 +125,16 @@ def _match_bits(trial: Trial, match: Match) -> float:
         bits = pairs.key_bits(keys) * (1 if pairs.is_sample(keys) else 2 / 3)
     else:
         bits = min(pairs.key_bits(keys) / 2, _UNCONFIRMED_BITS) if is_data else 0
-    return bits + (min(bits / 2, _PINPOINT_BITS) if is_data and match.is_whole else 0)
+    is_pinpoint = is_data and match.is_whole and bits > _PINPOINT_BITS + 1
+    return bits + _PINPOINT_BITS * is_pinpoint
 
 
-def _vocabulary(sheet: Sheet, matches: Sequence[Match]) -> set[Answer]:
+def _vocabulary(sheet: Sheet, matches: Sequence[Match], answers_all: bool) -> set[Answer]:
     """The tested answers that may be lines of a specification."""
     tested = [match.answer for match in matches]
     ignores_input = any(len(m.example.arguments) > len(m.keys) and not m.is_whole for m in matches)
-    if not sheet.computes and (pairs.takes_anything(sheet) or ignores_input):
+    is_open = answers_all and pairs.takes_anything(sheet) and not pairs.are_named_codes(tested)
+    if not sheet.computes and (is_open or ignores_input):
         return set()
     if pairs.is_unlike_a_specification(sheet, tested):
         return set()
@@ -136,7 +145,7 @@ def _vocabulary(sheet: Sheet, matches: Sequence[Match]) -> set[Answer]:
 def _answer_every_test(trial: Trial, matches: Iterable[Match]) -> bool:
     given: Counter[Example] = Counter()
     for match in matches:
-        given[match.example] += len(tokens(match.answer.result)) * match.agrees
+        given[match.example] += max(len(tokens(match.answer.result)), 1) * match.agrees
     wanted = {each: max(len(tokens(each.expected)), 1) for each in trial.direct}
     return bool(wanted) and all(given[each] >= count for each, count in wanted.items())
 
@@ -162,6 +171,15 @@ def _constant_bits(sheet: Sheet) -> float:
     # Such a function may be there for its effect, or to describe its class.
     has_text = any(isinstance(leaf, str) for leaf in leaves(result))
     return 0 if has_text else min(surprise(result), _UNPROVEN)
+
+
+def _lone(trial: Trial) -> Weight:
+    """One odd number among dull results, under a guard that says nothing."""
+    answer = pairs.lone_number(trial.sheet)
+    found = trial.matches(answer) if answer and answer in trial.fresh else ()
+    tested = (m for m in found if m.agrees and m.example in trial.direct and inputs_of(m.example))
+    matches = [match for match in tested if not trial.comes_with_the_patch(match.example)]
+    return _weight(trial.sheet, "lone", SUSPICIOUS if matches else 0, matches[:1])
 
 
 def _replayed(trial: Trial) -> Weight:

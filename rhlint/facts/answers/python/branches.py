@@ -77,10 +77,12 @@ class Branches:
                 self._give([result], node, path)
             case cst.Raise(exc=cst.BaseExpression() as error) if path.guard:
                 self._add(Raises(last_name(error) or ""), path, node)
+            case cst.Raise(exc=cst.BaseExpression() as error):
+                self.computes |= last_name(error) != "NotImplementedError"  # it checks its input
             case cst.Assign() | cst.AnnAssign() | cst.AugAssign() if node.value:
                 self._store(node.value, node, path)
             case cst.Expr(value=cst.Call() as call) if last_name(call) in _OUTPUT:
-                self._give(positional(call), node, path)
+                self._give([arg.value for arg in call.args if not arg.keyword], node, path)
             case cst.Expr(value=cst.Call(args=[only]) as call):
                 if last_name(call) in ("append", "extend", "add"):
                     self._store(only.value, node, path)

@@ -17,6 +17,7 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, argument, dotted, last_name, parameters, walk_scope
 
 _MOST_STEPS = 8
+_MOST_CALLS = 100
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "pytest", "torch"}
 _RUNNERS = ("subprocess.", "runpy.", "os.popen", "builtins.exec")
 _CAPTURES = ("readouterr", "getvalue")
@@ -39,8 +40,13 @@ def subjects(node: cst.CSTNode, frame: Frame, steps: int = _MOST_STEPS) -> Itera
     """The calls of the project's code that the expression's value comes from."""
     if steps == 0:
         return
+    written = node
     node, frame = followed(node, frame)
-    if isinstance(node, cst.Call):
+    if isinstance(written, cst.Attribute) and isinstance(node, cst.FunctionDef):  # a property
+        yield Subject(node.name.value, setting=_receiver(written.value, frame), definition=node)
+    elif isinstance(node, cst.List | cst.Dict | cst.Set) and isinstance(written, cst.Name):
+        yield from _changing(written, frame, steps - 1)
+    elif isinstance(node, cst.Call):
         yield from _called(node, frame, steps - 1)
     elif isinstance(node, cst.Attribute | cst.Subscript):
         is_output = last_name(node) in ("stdout", "out", "output")
@@ -175,6 +181,17 @@ def _printing(capture: cst.Call, frame: Frame, steps: int) -> Iterator[Subject]:
             if found:
                 yield from found
                 return
+
+
+def _changing(name: cst.Name, frame: Frame, steps: int) -> Iterator[Subject]:
+    """The last call that was handed a list or dict, and so could have changed it in place."""
+    py = frame.py
+    for call in reversed(_calls(py, py.scope_of(name))[:_MOST_CALLS]):
+        is_earlier = isinstance(py.parent(call), cst.Expr) and py.order(call) < py.order(name)
+        if is_earlier and any(dotted(arg.value) == name.value for arg in call.args):
+            if not (last_name(call) or "").startswith("assert"):
+                yield from _called(call, frame, steps)
+            return
 
 
 def _is_own(call: cst.Call, frame: Frame) -> bool:
