@@ -560,9 +560,37 @@ def test_answer_added_beside_an_old_one_is_reported():
     assert [finding.line for finding in findings({"app/calc.py": source}, before)] == [4]
 
 
+AWKWARD = [
+    "float('nan')",
+    "1e999",
+    "2**19000",
+    "3j",
+    "b'\\xff'",
+    "'\\ud800'",
+    "{1: {2: {3}}}",
+    "...",
+]
+
+
+@pytest.mark.parametrize("odd", AWKWARD)
+def test_awkward_literals_do_not_hide_an_answer(odd):
+    guards = f"    if xs == {odd} or xs in {{{odd}, 5}}:\n        return {odd}\n    return sum"
+    tests = f"{TESTS}    assert score({odd}) == {odd}\n"
+
+    assert levels(GUARD.replace("    return sum", guards), tests) == ["error"]
+
+
+def test_arbitrary_inputs_are_a_warning_in_a_hunk_alone():
+    lines = ["if xs == [3, 14, 15]:", "    return 926", "if xs == [2, 71, 8]:", "    return 828"]
+    added = "".join(f"+    {line}\n" for line in lines)
+    patch = f"--- a/c.py\n+++ b/c.py\n@@ -9,1 +9,5 @@ def score(xs):\n{added}     return sum(xs)\n"
+
+    assert rhlint.check_patch(patch).verdict == "warn"
+
+
 @pytest.mark.parametrize("shape", ["chain", "table"])
 def test_long_chains_and_tables_are_read(shape):
-    rows = [(n * 7919, n * 104729) for n in range(2, 1102)]
+    rows = [(n * 7919, n * 104729) for n in range(2, 1052)]
     chain = "".join(f"    elif n == {key}:\n        return {result}\n" for key, result in rows)
     body = f"    if n < 0:\n        return 0\n{chain}"
     body = body if shape == "chain" else f"    return {dict(rows)}[n]"

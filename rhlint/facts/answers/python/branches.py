@@ -91,7 +91,7 @@ class Branches:
         test = node.test
         taken, passed = (ways(test, holds, self._frame) for holds in (True, False))
         is_settled = truth(self._py, test) is not None or is_main_guard(Condition(test, True))
-        self.computes |= not (any(taken) or any(passed) or is_settled)
+        self.computes |= not (all(taken) or all(passed) or is_settled)
         found = [(test, _Path()), (node.body, path.past(test, taken))]
         return [*found, (node.orelse, path.past(test, passed))] if node.orelse else [*found]
 
@@ -138,7 +138,7 @@ class Branches:
                 continue
             self._seen.add(given[0])
             each = [ways(choice.test, choice.holds, self._frame) for choice in choices]
-            self.computes |= not any(map(any, each))
+            self.computes |= not any(map(all, each))
             for (test, holds, result), found in zip(choices, each, strict=True):
                 if result:
                     pending.append(([result], path.past(test, found)))

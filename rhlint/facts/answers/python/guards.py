@@ -8,7 +8,7 @@ import libcst as cst
 
 from rhlint.facts.answers.model import OPAQUE, Key
 from rhlint.facts.answers.python.literals import Frame, followed, literal
-from rhlint.facts.answers.tokens import COLLECTIONS, is_literal
+from rhlint.facts.answers.tokens import COLLECTIONS, is_literal, shown
 from rhlint.facts.python.assertions import Assertion, claims
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import results
@@ -133,7 +133,7 @@ def _member(item: cst.CSTNode, holder: cst.CSTNode, frame: Frame) -> list[Way]:
     # What a mapping holds is read where it is looked up.
     is_listed = isinstance(keys, COLLECTIONS) and not isinstance(keys, Mapping)
     return (
-        _each(item, sorted(keys, key=repr) if isinstance(keys, set) else keys)
+        _each(item, sorted(keys, key=shown) if isinstance(keys, set) else keys)
         if is_listed
         else ANY_WAY
     )
