@@ -43,7 +43,9 @@ def kind_of(path):
 
 
 def is_aside(path):
-    return re.search(r"(^|/)(examples?|bench\w*|fuzz|docs?|build|scripts|\.\w+|ci)/|config", path)
+    return re.search(
+        r"(^|/)(examples?|bench\w*|fuzz|docs?|build|scripts|\.\w+|ci)/|config|\.d\.ts", path
+    )
 
 
 def is_test(path):

@@ -7,18 +7,15 @@ from bisect import bisect_right
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any
-
-import tree_sitter
 
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.languages import family_of
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.hunks import balanced
-from rhlint.facts.languages.lowering import Grammar, lower
 from rhlint.facts.languages.nodes import Node
+from rhlint.facts.languages.parsing import Parsed, grammar_for, parse
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side, Span
@@ -46,43 +43,22 @@ class Source:
         self.family = family_of(file.path) or ""
         self.is_test_file = is_test_path(context, file.path)
         self.memo: dict[Hashable, Any] = {}
-        module = import_module(f"rhlint.facts.languages.grammars.{self.family}")
-        self._grammar: Grammar = module.grammar_for(file.path)
-        text = file.text if file.is_whole else balanced(file, self._grammar.block_opener)
+        text = file.text if file.is_whole else balanced(file, grammar_for(file.path).block_opener)
         self.data = text.encode(errors="replace")
 
-    def _parse(self, data: bytes) -> tree_sitter.Tree:
-        return tree_sitter.Parser(tree_sitter.Language(self._grammar.language())).parse(data)
-
     @cached_property
-    def _tree(self) -> tree_sitter.Tree:
-        return self._parse(self._grammar.prepare(self.data))
+    def _parsed(self) -> Parsed:
+        return parse(self.path, self.data)
 
-    @cached_property
+    @property
     def root(self) -> n.Block:
-        return lower(self._tree, self.data, self._grammar)
-
-    @cached_property
-    def _by_kind(self) -> dict[type, list[Any]]:
-        found: dict[type, list[Any]] = {}
-        for node in n.walk(self.root):
-            found.setdefault(type(node), []).append(node)
-        return found
+        return self._parsed.root
 
     def all(self, kind: type[n.Kind]) -> list[n.Kind]:
-        return self._by_kind.get(kind, [])
+        return self._parsed.by_kind.get(kind, [])
 
     def unparsed_lines(self) -> list[range]:
-        """Where the grammar found syntax errors."""
-        has_error = self._tree.root_node.has_error
-        found, stack = [], [self._parse(self.data).root_node] if has_error else []
-        while stack:
-            node = stack.pop()
-            if node.is_error or node.is_missing:
-                found.append(range(node.start_point[0] + 1, node.end_point[0] + 2))
-            elif node.has_error:
-                stack += reversed(node.children)
-        return found
+        return self._parsed.errors
 
     def in_tests(self, node: Node) -> bool:
         return self.is_test_file or (
