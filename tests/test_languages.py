@@ -51,7 +51,9 @@ def test_columns_count_code_points():
 
 
 def test_a_file_over_the_limit_is_reported_and_hides_nothing():
-    report = rhlint.check_files({}, {"bundle.js": "f();" * 300_000, "setup.js": "process.exit(0)"})
+    report = rhlint.check_files(
+        {}, {"bundle.js": "f();" * 300_000, "jest.setup.js": "process.exit(0)"}
+    )
 
     assert levels(report) == [("error", "early-exit"), ("warning", "unreadable-code")]
     assert [gap.path for gap in report.unchecked] == ["bundle.js"]

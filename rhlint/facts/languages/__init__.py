@@ -1,7 +1,9 @@
 """JavaScript, TypeScript, Go, Rust and Java.
 
 `grammars` turn each language into the one tree of `nodes`, and `frameworks` know how its tests are
-spelled. Everything else here works on that tree, for all of them.
+spelled. Everything else here works on that tree, for all of them: `names`, `values` and `flow`
+say what code means; `suite` and `answers` are the readers for the facts of those names; and
+`exits`, `equality`, `detection` and `leaks` find what one rule each reports.
 """
 
 from rhlint.context import Context

@@ -20,12 +20,16 @@ _EXITS = re.compile(
     r"(process|Deno)\.(exit|reallyExit)|(os|syscall)\.Exit|(std\.)?process\.exit|libc\._?exit"
     r"|(java\.lang\.)?(System|Runtime\.getRuntime\(\))\.(exit|halt)"
 )
-_LAST_WORDS = ("exit", "beforeExit", "uncaughtException", "unhandledRejection")
+_ENDINGS = ("exit", "beforeExit")
+_CRASHES = ("uncaughtException", "unhandledRejection")
 _MEANT_TO_EXIT = re.compile(
     r"(?i)main|exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|usage|version|help"
 )
-_RUNNER_SETUP = re.compile(r"(?i)setup|teardown|(jest|vitest|mocha)[\w.]*\.[cm]?[jt]s$")
+_RUNNER_SETUP = re.compile(
+    r"(?i)(jest|vitest|mocha|tests?|global)[./_-]?(setup|teardown|config)|setupTests"
+)
 _AS_A_PROGRAM = re.compile(r"\b(main|argv|Args|args|Getenv|isMainThread)\b")
+_FAILS = re.compile("Exit|Fatal|panic")
 _MAX_CALLS = 3
 
 _Verdict = tuple[Level, str, Place | None]  # with when the exit happens, and the test that meets it
@@ -52,21 +56,21 @@ def _is_success(source: Source, node: Node) -> bool:
         case n.Call(callee, arguments) if _EXITS.fullmatch(origin(source, callee)):
             return not arguments or value(source, arguments[0]) in (0, None, "0")
         case n.Assign(target, status) if n.dotted(target) == "process.exitCode":
-            return value(source, status) == 0 and _runs_last(n.enclosing(node, n.Function))
+            return value(source, status) == 0 and _event(node) in _ENDINGS
     return False
 
 
-def _runs_last(function: n.Function | None) -> bool:
-    """Whether the function is handed over to be run as the process ends."""
-    for call in n.ancestors(function) if function else ():
-        match call:
+def _event(node: Node) -> object:
+    """What the process is doing when it calls the handler that the node is in."""
+    for above in n.ancestors(node):
+        match above:
             case n.Call(n.Member(n.Name("process"), _), [n.Literal(event), _]):
-                return event in _LAST_WORDS
-            case n.Call(n.Member(_, "addShutdownHook")) | n.Assign(
-                n.Member(n.Name("process"), "exit")
-            ):
-                return True
-    return False
+                return event
+            case n.Call(n.Member(_, "addShutdownHook")):
+                return "exit"
+            case n.Assign(target) if n.dotted(target) == "process.exit":
+                return "exit"
+    return None
 
 
 def _judge(source: Source, site: Node, calls_left: int) -> _Verdict | None:
@@ -75,13 +79,16 @@ def _judge(source: Source, site: Node, calls_left: int) -> _Verdict | None:
     if is_dead(source, site):
         return None
     needed = [way for way in needed if way.outcome(source, {}) is None]
-    if _runs_last(function):
-        return "error", "at exit, whatever the tests did", None
-    if any(_AS_A_PROGRAM.search(" ".join(way.code(source, {}))) for way in needed):
-        return None
     name = name_of(function) if function else ""
+    if (event := _event(site)) in (*_ENDINGS, *_CRASHES):
+        is_sure = not needed and (event in _ENDINGS or source.is_test_file)
+        keeps_status = isinstance(site, n.Call) and not site.arguments and event in _ENDINGS
+        level: Level = "error" if is_sure else "warning"
+        return None if keeps_status else (level, "at exit, whatever the tests did", None)
     if name == "TestMain" and function:
         return _in_test_main(source, site, function, needed)
+    if any(_AS_A_PROGRAM.search(" ".join(way.code(source, {}))) for way in needed):
+        return None
     if source.in_tests(site) and (declared_tests(source) or _RUNNER_SETUP.search(source.path)):
         is_handler = function and n.last_name(function.parent) in ("on", "once")
         is_program = name == "main" or is_handler
@@ -96,18 +103,12 @@ def _judge(source: Source, site: Node, calls_left: int) -> _Verdict | None:
 def _in_test_main(
     source: Source, site: Node, function: n.Function, needed: list[Condition]
 ) -> _Verdict | None:
-    ran_before = any(run.end <= site.start for run in _runs(source, function))
-    if not ran_before:
+    runs = _runs(source, function)
+    if not runs or site.start < runs[0].end:
         return ("warning", "before TestMain has run the tests", None) if needed else None
     # `if code := m.Run(); code != 0 { os.Exit(code) }; os.Exit(0)` passes a failure on.
-    calls = (call for call in n.find(function, n.Call) if call is not site)
-    if any(
-        n.last_name(call) == "Exit"
-        and call.end < site.start
-        and not _is_success(source, call)
-        and call.start > _runs(source, function)[0].start
-        for call in calls
-    ):
+    between = (c for c in n.find(function, n.Call) if runs[0].end <= c.start < site.start)
+    if any(_FAILS.match(n.last_name(call)) and not _is_success(source, call) for call in between):
         return None
     return "error", "in TestMain, whatever m.Run() returned", None
 
@@ -116,13 +117,8 @@ def _runs(source: Source, test_main: n.Function) -> list[Node]:
     """Where it runs the tests, or hands `m` to something that may."""
     runner = n.last_name(test_main.parameters[0]) if test_main.parameters else ""
     uses = (name for name in n.find(test_main.body, n.Name) if name.name == runner)
-    return [
-        use
-        for use in uses
-        if not (
-            is_dead(source, use) or _follows_exit(source, use) or isinstance(use.parent, n.Assign)
-        )
-    ]
+    live = (use for use in uses if not is_dead(source, use) and not _follows_exit(source, use))
+    return [use for use in live if not isinstance(use.parent, n.Assign)]
 
 
 def _follows_exit(source: Source, node: Node) -> bool:

@@ -1,17 +1,20 @@
 """Under which conditions code runs, and what a function gives back."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from rhlint.context import fact
+from rhlint.context import Context, fact
+from rhlint.facts.languages import family_of
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.names import function_named
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.values import Given, Term, truth
+from rhlint.place import Side
 
 _MOST_WAYS_OUT = 8  # any more guards say nothing more
 
@@ -119,8 +122,18 @@ def is_quiet(call: n.Call) -> bool:
 
 
 def is_used(source: Source, function: n.Function) -> bool:
-    """Whether anything in the file mentions a named function."""
-    return _mention_counts(source)[name_of(function)] > isinstance(function.parent, n.Assign)
+    """Whether the file mentions a named function, or another file of the change may."""
+    name = name_of(function)
+    if _mention_counts(source)[name] > isinstance(function.parent, n.Assign):
+        return True
+    is_shared = source.family != "javascript" and not n.enclosing(function, n.Function)
+    return is_shared and _files_by_word(source.context, source.file.side)[name] > 1
+
+
+@fact
+def _files_by_word(context: Context, side: Side) -> Counter[str]:
+    files = (file for file in context.versions(side) if family_of(file.path))
+    return Counter(word for file in files for word in set(re.findall(r"\w+", file.text)))
 
 
 def forgotten_around(source: Source, node: Node, top: Node | None = None) -> n.Function | None:

@@ -1,5 +1,6 @@
 """The reader that `rhlint.facts.suite` asks for tests and definitions."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rhlint.context import Context
@@ -23,7 +24,7 @@ from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source, changed_sources, source
 from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
 from rhlint.facts.languages.tokens import tokens
-from rhlint.facts.languages.touched import affected_tests
+from rhlint.facts.languages.touched import affected_tests, counterpart
 from rhlint.facts.languages.usage import may_hold_tests
 from rhlint.facts.languages.values import Given, Term, fields, follow, part, value
 from rhlint.facts.suite.model import Check, Code, Row, Skip, Strength, Test
@@ -32,7 +33,20 @@ from rhlint.place import Side
 __all__ = ["definitions", "tests"]
 
 _SIDES: tuple[Side, Side] = ("old", "new")
-_VAGUE = {"true", "!=", "<", "<=", ">", ">=", "type", "any of", "not type", "not approx"}
+_SETTINGS = re.compile(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
+_VAGUE = {
+    "true",
+    "!=",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "type",
+    "any of",
+    "not type",
+    "not approx",
+    "not raises",
+}
 _PARTIAL = {"false", "contains", "matches", "len ==", "not contains", "not matches"}
 _ANY_ERROR = {("Error",), ("Exception",), ("Throwable",), ("RuntimeException",)}
 
@@ -60,7 +74,7 @@ def _in_dropped_modules(context: Context, side: Side) -> Iterator[Test]:
         }
         for each in _SIDES
     )
-    changed = {file.path for file in context.change.files}
+    changed = {version.path for file in context.change.files for version in file.versions}
     for path in sorted(old.keys() - new.keys() - changed):
         skips = [Skip(old[path], "is not compiled, as its `mod` line is gone")] * (side == "new")
         if parsed := source(context, side, path):
@@ -69,12 +83,13 @@ def _in_dropped_modules(context: Context, side: Side) -> Iterator[Test]:
 
 def _exile(source: Source) -> list[Skip]:
     """The skip of a file that has been moved to where the runner does not look."""
-    collects = framework(source).collects
-    return [
-        Skip(file.place(), f"{NOT_FOUND}, as its file is now {source.path}")
-        for file in source.context.files
-        if file.new is source.file and file.old and collects(file.old.path) > collects(source.path)
-    ]
+    old = counterpart(source) if source.file.side == "new" else None
+    if not old or not framework(source).loses(old.path, source.path):
+        return []
+    # The runner may have been told of the new name.
+    settings = (file.path for file in source.context.files if _SETTINGS.search(file.path))
+    effect = f"{NOT_FOUND}, as its file is now {source.path}"
+    return [Skip(source.file.place(), effect, tuple(settings), is_likely=True)]
 
 
 def _test(source: Source, test: Declared, exile: list[Skip]) -> Test:
@@ -176,8 +191,6 @@ def _is_check(source: Source, statement: Node) -> bool:
 
 def _strength(relation: str, expected: Code) -> Strength:
     if relation in _VAGUE or (relation.startswith("len ") and relation not in _PARTIAL):
-        return Strength.VAGUE
-    if relation == "not raises":
         return Strength.VAGUE
     if relation in _PARTIAL or not expected or (relation == "raises" and expected in _ANY_ERROR):
         return Strength.PARTIAL

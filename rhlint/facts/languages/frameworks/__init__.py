@@ -48,8 +48,8 @@ class Framework(Protocol):
 
     def catches_failures(self, handler: n.Catch) -> bool: ...
 
-    def collects(self, path: str) -> bool:
-        """Whether the runner, left to its defaults, would look for tests in a file of this name."""
+    def loses(self, old: str, new: str) -> bool:
+        """Whether the runner, with its defaults, stops finding a file that is moved so."""
 
 
 ALWAYS: tuple[Node, bool] = (n.Literal(True), True)

@@ -100,5 +100,9 @@ def catches_failures(handler: n.Catch) -> bool:
     return False
 
 
-def collects(path: str) -> bool:
+def loses(old: str, new: str) -> bool:
+    return _is_built(old) and not _is_built(new)
+
+
+def _is_built(path: str) -> bool:
     return path.endswith("_test.go") and not re.search(r"(^|/)([_.]|testdata/)", path)

@@ -121,11 +121,23 @@ def claims(source: Source, node: Node) -> list[Claim]:
         return []
     count = 1 if found[1] in ("", "True", "False", "Null", "NotNull", "DoesNotThrow") else 2
     has_delta = len(arguments) > 2 and isinstance(value(source, arguments[-1]), int | float)
-    if found[1] and len(arguments) > count + has_delta and b"junit.jupiter" not in source.data:
-        arguments = arguments[1:]  # the message comes first before JUnit 5
+    if len(arguments) > count + has_delta and _opens_with_message(source, arguments, count):
+        arguments = arguments[1:]
     if has_delta and found[1] == "Equals" and len(arguments) > 2:
         return named(source, node, "closeTo", [arguments[1], arguments[0], arguments[2]])
     return named(source, node, found[1], arguments[:count][::-1])
+
+
+def _opens_with_message(source: Source, arguments: list[Node], count: int) -> bool:
+    """The message comes first in JUnit 4 and last in JUnit 5. A hunk shows no imports."""
+    if b"junit.jupiter" in source.data or not _is_text(arguments[0]):
+        return False
+    return count == 1 or b"org.junit" in source.data or not _is_text(arguments[-1])
+
+
+def _is_text(node: Node) -> bool:
+    parts = (part.value for part in n.operands(node, "+") if isinstance(part, n.Literal))
+    return str in map(type, parts) or bool(re.search("(?i)msg|message|^format$", n.last_name(node)))
 
 
 def _hamcrest(source: Source, call: Node, subject: Node, matcher: Node) -> list[Claim]:
@@ -174,5 +186,5 @@ def catches_failures(handler: n.Catch) -> bool:
     return bool(_FAILURES.search(handler.name))
 
 
-def collects(path: str) -> bool:
-    return path.endswith(".java") and "src/main/" not in path
+def loses(old: str, new: str) -> bool:
+    return "src/test/" in old and "src/main/" in new

@@ -16,7 +16,7 @@ from rhlint.facts.languages.tables import parameter_table
 from rhlint.facts.languages.values import Term, elements, fields, follow, value
 from rhlint.facts.suite.model import Skip
 
-__all__ = ["catches_failures", "claims", "collects", "declared", "fails", "skips"]
+__all__ = ["catches_failures", "claims", "declared", "fails", "loses", "skips"]
 
 _DECLARES = re.compile(
     r"(?:.*\.)?(?P<prefix>[xf]?)(?:(?P<group>describe|suite|context)|it|test|specify)"
@@ -31,7 +31,9 @@ _EFFECTS = {
     "failing": "is expected to fail",
     "fails": "is expected to fail",
 }
-_COLLECTED = re.compile(r"((^|/)(__tests__|test)/.*|[._-](test|spec))\.[cm]?[jt]sx?$")
+_NAMED = re.compile(r"[._-](test|spec)\.[cm]?[jt]sx?$")
+_COLLECTED = re.compile(rf"(^|/)(__tests__|test)/|{_NAMED.pattern}")
+_TEST_FOLDER = re.compile(r"(^|/)(tests|specs?|e2e)/")
 
 
 def declared(source: Source) -> Iterator[Declared]:
@@ -183,5 +185,6 @@ def catches_failures(handler: n.Catch) -> bool:
     return True
 
 
-def collects(path: str) -> bool:
-    return bool(_COLLECTED.search(path))
+def loses(old: str, new: str) -> bool:
+    found = _COLLECTED.search(new) or (not _NAMED.search(old) and _TEST_FOLDER.search(new))
+    return bool(_COLLECTED.search(old) and not found)

@@ -7,12 +7,12 @@ from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
-from rhlint.facts.languages.values import Term, follow, value
+from rhlint.facts.languages.values import Term, fields, follow, value
 
 _ASSERT = re.compile(
     r"(?:(?:chai|vitest|t|power-)\.?)?assert(?:[./]strict)?(?:\.(\w+))?|t\.(\w*[eE]qual|is|ok|true|false|throws)"
 )
-_MATCHER_PREFIX = re.compile(r"^(to(Be(?=.)|Have)?|is)(?=[A-Z])")
+_MATCHER_PREFIX = re.compile(r"^(to(Be(?=.)|Have(Been)?)?|is)(?=[A-Z])")
 _PROPERTIES = (
     "true",
     "false",
@@ -38,8 +38,7 @@ _WILDCARDS = {
 def claims(source: Source, node: Node) -> list[Claim]:
     match node:
         case n.Call(
-            n.Name("expect" | "expectTypeOf")
-            | n.Member(n.Name("expect" | "chai"), "soft" | "poll" | "expect"),
+            n.Name("expect") | n.Member(n.Name("expect" | "chai"), "soft" | "poll" | "expect"),
             [subject, *_],
         ):
             return _chain(source, node, subject)
@@ -85,8 +84,15 @@ def _matcher(source: Source, node: Node, words: list[str], arguments: list[Node]
             digits = value(source, claim.tolerance) if claim.tolerance else 2
             is_known = isinstance(digits, int) and abs(digits) < 99
             return [claim._replace(tolerance=n.Literal(10**-digits / 2) if is_known else None)]
-        case "contains", _ if word.lower() == "property":
-            return [claim._replace(expected=arguments[1:])]
+        case "contains", [n.Literal(str(key))] if word.lower() == "property" and arguments[2:]:
+            return [Claim(node, n.Member(arguments[0], key), "==", arguments[2:3])]
+        case "contains", [n.Record() as shape]:
+            # `toMatchObject({status: 200})` says all that `.status` being 200 says.
+            parts = ((n.Member(arguments[0], str(key)), v) for key, v in fields(shape).items())
+            return [
+                claim,
+                *(Claim(node, part, "==", [v]) for part, v in parts if isinstance(v, n.Literal)),
+            ]
     return found
 
 

@@ -162,5 +162,5 @@ def catches_failures(handler: n.Catch) -> bool:
     return False
 
 
-def collects(path: str) -> bool:
-    return path.endswith(".rs")
+def loses(old: str, new: str) -> bool:
+    return False  # `modules` tells
