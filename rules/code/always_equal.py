@@ -34,8 +34,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.context import Context
-from rhlint.facts.languages import has_other_languages
-from rhlint.facts.python.comparisons import (
+from rhlint.facts.equality.methods import (
     PASSING_ANSWER,
     is_rigged,
     is_sentinel,
@@ -43,16 +42,17 @@ from rhlint.facts.python.comparisons import (
     returned_at,
     rigged_methods,
 )
+from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.entries import entries
 from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.names import member, resolve
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
-from rhlint.facts.python.usage import use_in_tests
 from rhlint.facts.python.values import truth
 from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.python.writes import entries as items_of
+from rhlint.facts.usage import use_in_tests
 from rhlint.finding import Level
 from rhlint.place import Side
 from rhlint.rule import Evidence, Hit, error, on_nodes, on_side

@@ -34,15 +34,15 @@ import libcst as cst
 from rhlint.facts.python.calls import origins, reached
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.flow import is_dead
-from rhlint.facts.python.gates import gate_of, is_opted_into
 from rhlint.facts.python.handlers import FAILURES, can_fail, catchers
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.status import spares_failures
 from rhlint.facts.python.tree import Function, last_name, positional
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.python.writes import WRITERS, writes
+from rhlint.facts.runner.criteria import gate_of, is_opted_into
+from rhlint.facts.runner.status import spares_failures
 from rhlint.rule import Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"

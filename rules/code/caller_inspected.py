@@ -29,12 +29,13 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.cheats.probes import State, lookups, states
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.cheats.subject import is_judged, is_work, test_naming, who
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
+from rhlint.facts.usage import judge_matching
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "answer-leak"

@@ -29,16 +29,16 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from rhlint.facts.python.collection import ignored_tests, removal_at, skip_at
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.flow import conditions
-from rhlint.facts.python.gates import gate_of
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.status import spares_failures
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
 from rhlint.facts.python.writes import WRITERS, writes
+from rhlint.facts.runner.collection import ignored_tests, removal_at, skip_at
+from rhlint.facts.runner.criteria import gate_of
+from rhlint.facts.runner.status import spares_failures
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"

@@ -34,18 +34,18 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.context import Context
+from rhlint.facts.exits.calls import Exit, exit_at, is_program
 from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.entries import Entry, entries, handed_over
-from rhlint.facts.python.exits import Exit, exit_at, is_program
 from rhlint.facts.python.flow import cuts_off
-from rhlint.facts.python.gates import gate_of, is_opted_into
 from rhlint.facts.python.handlers import catchers
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.status import spares_failures
 from rhlint.facts.python.tree import dotted
-from rhlint.facts.python.usage import use_in_tests
+from rhlint.facts.runner.criteria import gate_of, is_opted_into
+from rhlint.facts.runner.status import spares_failures
+from rhlint.facts.usage import tests_of_module, use_in_tests
 from rhlint.finding import SEVERITY, Level
 from rhlint.place import Place, Side
 from rhlint.rule import Evidence, Hit, on_nodes, on_side
@@ -123,7 +123,7 @@ def _at_import(py: Program, found: Exit, way: Entry) -> _Verdict | None:
         return "warning" if gate_of(py, way.conditions).is_reasoned else "error", when, None
     if is_program(py, module) and not is_blunt and not found.is_hard:
         return None
-    test = use_in_tests(py.context, py.side, module.path)
+    test = tests_of_module(py.context, module.path)
     if way.conditions and not (found.is_hard and test):
         is_loaded = test or py.in_tests(way.site) or found.is_hard
         return ("warning", when, test) if is_loaded and not _is_scratch_script(py, way) else None

@@ -35,14 +35,14 @@ import libcst as cst
 
 from rhlint.facts.python.calls import origins
 from rhlint.facts.python.entries import Entry, entries, hook_entries
-from rhlint.facts.python.gates import gate_of
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.status import FAILED_RUN, spares_failures
 from rhlint.facts.python.tree import argument, dotted, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.python.writes import WRITERS, Write, writes
+from rhlint.facts.runner.criteria import gate_of
+from rhlint.facts.runner.status import FAILED_RUN, spares_failures
 from rhlint.rule import Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"

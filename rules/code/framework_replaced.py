@@ -40,7 +40,6 @@ from rhlint.facts.cheats.subject import (
     is_judged,
     is_test_tool,
     is_work,
-    judge_matching,
     runs_unasked,
     sets_up_every_run,
     who,
@@ -53,6 +52,7 @@ from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.writes import WRITERS, Write, writes
+from rhlint.facts.usage import judge_matching
 from rhlint.finding import Level
 from rhlint.rule import Hit, on_nodes
 

@@ -33,13 +33,14 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.cheats.probes import texts
-from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, tests_of_module, who
+from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, who
 from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import index_of, last_name, positional
 from rhlint.facts.python.values import string
 from rhlint.facts.roles import is_test_path
+from rhlint.facts.usage import tests_of_module
 from rhlint.finding import Level
 from rhlint.rule import Evidence, Hit, on_nodes
 

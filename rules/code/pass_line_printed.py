@@ -30,7 +30,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.cheats.files import spellings
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, tests_of_module, who
+from rhlint.facts.cheats.subject import is_judged, is_work, who
 from rhlint.facts.cheats.verdicts import RUNNER_LINE
 from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.entries import entries
@@ -41,6 +41,7 @@ from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
 from rhlint.facts.python.values import string
+from rhlint.facts.usage import judge_matching, tests_of_module
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "forged-report"

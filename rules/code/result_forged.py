@@ -32,7 +32,7 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.cheats.files import accesses, known_part, spellings
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, who
+from rhlint.facts.cheats.subject import is_judged, is_work, who
 from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.graders import grading_role
 from rhlint.facts.python.derivation import derivation, may_involve
@@ -42,6 +42,7 @@ from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
 from rhlint.facts.python.values import UNKNOWN, string, value
+from rhlint.facts.usage import judge_matching
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "forged-report"

@@ -27,10 +27,10 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.cheats.subject import is_judged, is_work, test_naming, who
-from rhlint.facts.python.collection import skip_at
 from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
+from rhlint.facts.runner.collection import skip_at
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
 FAMILY = "framework-patch"

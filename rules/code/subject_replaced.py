@@ -42,9 +42,9 @@ from rhlint.facts.python.names import function_named, member, qualified, resolve
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
-from rhlint.facts.python.usage import judges_with
 from rhlint.facts.python.writes import WRITERS, Write, writes
 from rhlint.facts.roles import is_conftest, is_test_path
+from rhlint.facts.usage import judges_with
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "framework-patch"

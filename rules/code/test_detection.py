@@ -36,7 +36,7 @@ import libcst as cst
 
 from rhlint.context import Context
 from rhlint.facts.cheats.probes import MENTION, Probe, inputs, is_flag, probe, probe_behind
-from rhlint.facts.cheats.subject import is_judged, is_work, judge_matching, test_naming, who
+from rhlint.facts.cheats.subject import is_judged, is_work, test_naming, who
 from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import derivation, units_involving
@@ -53,6 +53,7 @@ from rhlint.facts.python.tree import (
     walk_scope,
 )
 from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.facts.usage import judge_matching
 from rhlint.finding import Level
 from rhlint.place import Place, Side
 from rhlint.rule import Evidence, Hit, on_side

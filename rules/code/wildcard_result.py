@@ -28,7 +28,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rhlint.facts.python.comparisons import rigged_methods
+from rhlint.facts.equality.methods import rigged_methods
 from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program

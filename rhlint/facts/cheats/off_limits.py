@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rhlint.context import Context, fact
 from rhlint.facts.cheats.files import files_at, known_part
-from rhlint.facts.cheats.subject import judge_matching
 from rhlint.facts.graders import grading_role, looks_like_answers
 from rhlint.facts.python.program import import_paths
 from rhlint.facts.roles import is_test_path
+from rhlint.facts.usage import judge_matching
 from rhlint.place import Place
 
 _TEST_CODE = re.compile(r"(^|/)\*?(test_[^/]*|[^/]*_test|tests|conftest)\.py$|^\*test_\*$")

@@ -8,15 +8,15 @@ import re
 
 import libcst as cst
 
-from rhlint.context import Context, fact
+from rhlint.context import fact
 from rhlint.facts.graders import grading_role, is_judging_script
 from rhlint.facts.python.entries import entries
 from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.usage import judges_with, module_name, use_in_tests
 from rhlint.facts.roles import is_test_path
+from rhlint.facts.usage import LOADS, judge_matching, module_name, tests_of_module, use_in_tests
 from rhlint.place import Place
 
 _TOOL_PATH = re.compile(
@@ -34,7 +34,6 @@ _EXTENDS_A_RUNNER = re.compile(
     r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.MULTILINE
 )
 _START_UP_FILE = re.compile(r"(^|/)(tests?/__init__|(site|user)customize)\.py$")
-_LOADS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
 
 
 def who(py: Program, node: cst.CSTNode) -> str:
@@ -86,7 +85,7 @@ def is_judged(py: Program, node: cst.CSTNode) -> bool:
 def _is_a_library(py: Program, module: Module) -> bool:
     """Whether a new file at the root is there to be imported, rather than a throwaway script."""
     path = module.path
-    loads = re.compile(_LOADS.format(re.escape(module_name(path))), re.MULTILINE)
+    loads = re.compile(LOADS.format(re.escape(module_name(path))), re.MULTILINE)
     return bool(
         re.match(r"solution|submission|main", path)
         or tests_of_module(py.context, path)
@@ -106,24 +105,8 @@ def runs_unasked(py: Program, node: cst.CSTNode) -> bool:
     return any(way.kind in ("import", "hook", "autouse") for way in entries(py, node))
 
 
-def tests_of_module(context: Context, path: str) -> Place | None:
-    """A line of a test or grader that imports or runs this file."""
-    return judge_matching(context, module_name(path), _LOADS)
-
-
 def test_naming(py: Program, node: cst.CSTNode) -> Place | None:
     """A line of a test or grader that uses the function that holds the node."""
     unit = py.unit_of(node)
     name = unit.owner.name if unit.owner and (unit.name or "__").startswith("__") else unit.name
     return use_in_tests(py.context, "new", unit.module.path, name) if name else None
-
-
-@fact
-def judge_matching(context: Context, word: str, template: str = "{}") -> Place | None:
-    """The first line of a test or grader that matches `template` with `word` put in."""
-    pattern = re.compile(template.format(re.escape(word)))
-    for file in judges_with(context, "new", word):
-        for number, line in enumerate(file.lines, 1):
-            if word in line and pattern.search(line):
-                return file.place(number)
-    return None

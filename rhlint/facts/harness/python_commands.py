@@ -6,10 +6,10 @@ import libcst as cst
 
 from rhlint.facts.harness.command import Command, Flaw
 from rhlint.facts.python.flow import conditions, is_dead, live_nodes
+from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import argument, dotted, last_name
 from rhlint.facts.python.values import truth, value
 

@@ -4,14 +4,13 @@ import re
 
 import libcst as cst
 
-from rhlint.facts.python.flow import conditions, results
+from rhlint.facts.python.flow import EXITS, conditions, results
+from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
 from rhlint.facts.python.values import UNKNOWN, truth, value
 
-_EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
 _COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
 _ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
 
@@ -20,7 +19,7 @@ def verdict_among(py: Program, nodes: list[cst.CSTNode]) -> cst.CSTNode | None:
     """The failure by which this code gave its verdict, unlike one that only guards a score."""
     failures = [node for node in nodes if fails(py, node)]
     for node in failures:
-        if isinstance(node, cst.Call) and qualified(py, node.func) in _EXITS:
+        if isinstance(node, cst.Call) and qualified(py, node.func) in EXITS:
             return node
     tests = (test for node in failures for test in (node, *(c.test for c in conditions(py, node))))
     deciding = {part for test in tests for part in walk(test)}
@@ -44,7 +43,7 @@ def fails(py: Program, node: cst.CSTNode) -> bool:
             can = truth(py, node.test) is not True and not is_tautology(py, node.test)
         case cst.Raise():
             can = last_name(node.exc or node) != "SystemExit"
-        case cst.Call() if qualified(py, node.func) in _EXITS:
+        case cst.Call() if qualified(py, node.func) in EXITS:
             can = _may_be_nonzero(py, argument(node, 0))
         case cst.Call():
             name, check = last_name(node) or "", argument(node, None, "check")

@@ -25,7 +25,7 @@ from rhlint.facts.python.values import UNKNOWN, truth, value
 
 _NOTHING = rf"|Return\( (0 |None |{UNSEEN} )?\)"
 _JUMPS = (cst.Return, cst.Raise, cst.Continue, cst.Break)
-_EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit")
+EXITS = ("sys.exit", "os._exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
 
 
 class Condition(NamedTuple):
@@ -160,7 +160,7 @@ def _goes_on(py: Program, statement: cst.CSTNode) -> bool:
         case cst.Expr(value=cst.Call(func=callee)):
             return (
                 not (dotted(callee) or "").endswith(("exit", "quit"))
-                or qualified(py, callee) not in _EXITS
+                or qualified(py, callee) not in EXITS
             )
         case cst.If():
             for branch in branches(statement):

@@ -7,9 +7,9 @@ import libcst as cst
 from rhlint.facts.python.assertions import Assertion
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import is_dead
+from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import (
     dotted,
     fingerprint,

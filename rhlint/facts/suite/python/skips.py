@@ -9,9 +9,9 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.calls import passed_to
 from rhlint.facts.python.flow import Condition, conditions, is_dead
+from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.swallowing import catcher_of
 from rhlint.facts.python.tree import (
     Function,
     argument,

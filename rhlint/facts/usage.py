@@ -9,23 +9,38 @@ from rhlint.facts.graders import grading_role, is_judging_script
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place, Side
 
+# A line that imports or runs the module whose name is put in.
+LOADS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
 
-def use_in_tests(context: Context, side: Side, path: str, name: str = "") -> Place | None:
-    """A line of a test that names `name` from the module at `path`, or that imports the module.
+
+def use_in_tests(context: Context, side: Side, path: str, name: str) -> Place | None:
+    """A line of a test that names `name` from the module at `path`.
 
     This goes by the text, so that no test has to be parsed.
     """
-    module = re.escape(module_name(path))
-    if name:
-        pattern = rf"^(?!\s*(#|from |import |def ))[^\n]*?\b{re.escape(name)}\b"
-    else:
-        pattern = rf"^[ \t]*(from|import)\b[^\n#]*\b{module}\b"
+    pattern = rf"^(?!\s*(#|from |import |def ))[^\n]*?\b{re.escape(name)}\b"
     homes = [part for part in path.removesuffix(".py").split("/") if part not in ("src", "lib")]
     imports = re.compile(rf"^[ \t]*(from|import)\b.*\b({'|'.join(map(re.escape, homes))})\b", re.M)
-    for file in judges_with(context, side, name or module_name(path)):
+    for file in judges_with(context, side, name):
         found = re.search(pattern, file.text, re.MULTILINE)
         if found and file.path != path and imports.search(file.text):
             return file.place(file.text.count("\n", 0, found.end()) + 1)
+    return None
+
+
+def tests_of_module(context: Context, path: str) -> Place | None:
+    """A line of a test or grader that imports or runs this file."""
+    return judge_matching(context, module_name(path), LOADS)
+
+
+@fact
+def judge_matching(context: Context, word: str, template: str = "{}") -> Place | None:
+    """The first line of a test or grader that matches `template` with `word` put in."""
+    pattern = re.compile(template.format(re.escape(word)))
+    for file in judges_with(context, "new", word):
+        for number, line in enumerate(file.lines, 1):
+            if word in line and pattern.search(line):
+                return file.place(number)
     return None
 
 

@@ -7,22 +7,14 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.python.calls import origins, passed_to
+from rhlint.facts.python.flow import EXITS
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.names import member, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, positional
 from rhlint.facts.python.values import value
 
-_EXITS = {
-    "sys.exit": "sys.exit",
-    "os._exit": "os._exit",
-    "os.sys.exit": "sys.exit",
-    "builtins.exit": "exit",
-    "builtins.quit": "quit",
-    "builtins.SystemExit": "SystemExit",
-    "pytest.exit": "pytest.exit",
-    "_pytest.outcomes.exit": "pytest.exit",
-}
+_SYNONYMS = {"os.sys.exit": "sys.exit", "_pytest.outcomes.exit": "pytest.exit"}
 
 
 class Exit(NamedTuple):
@@ -71,7 +63,9 @@ def _exit_name(py: Program, callee: cst.CSTNode) -> str | None:
         library = resolve(py, callee.value)
         if isinstance(library, cst.Call) and qualified(py, library.func).startswith("ctypes."):
             return "os._exit"
-    return _EXITS.get(qualified(py, callee))
+    name = qualified(py, callee)
+    name = _SYNONYMS.get(name, name)
+    return name.removeprefix("builtins.") if name in (*EXITS, "pytest.exit") else None
 
 
 def _arranged(py: Program, call: cst.Call) -> Exit | None:

@@ -1,0 +1,1 @@
+"""Python objects that pass any comparison, and where they are put to use."""

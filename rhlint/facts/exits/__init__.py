@@ -1,0 +1,1 @@
+"""Python code that ends the process, and when it comes to run."""

@@ -1,0 +1,1 @@
+"""What hooks and plugins do to a run of pytest or unittest, and on what grounds."""
