@@ -52,24 +52,25 @@ class Run:
             py = program(self._context, side)
             for node in touched_nodes(py):
                 for rule, check in by_type.get(type(node), ()):
-                    run = partial(check.run, py, node)
-                    hits[rule.id] += self._attempt(rule, run, py.place(node))
+                    try:
+                        hits[rule.id] += check.run(py, node)
+                    except Exception as crash:
+                        self._report(rule, crash, py.place(node))
         return hits
 
-    def _attempt(
-        self, rule: Rule, run: Callable[[], Iterable[Hit]], place: Place | None = None
-    ) -> list[Hit]:
-        """Collect a check's hits. A crash keeps those found so far, and is itself reported."""
+    def _attempt(self, rule: Rule, run: Callable[[], Iterable[Hit]]) -> list[Hit]:
         found: list[Hit] = []
         try:
-            for hit in run():
-                found.append(hit)
-        except InputError:
-            raise
+            found += run()  # a crash keeps the hits up to it
         except Exception as crash:
-            place = place or self._context.change.files[0].place()
-            reason = f"the rule {rule.id} failed ({type(crash).__name__}: {str(crash)[:200]})"
-            hit = warning(f"Not fully checked: {reason}", place)
-            self._crashes.setdefault((rule.id, place.path), (rule, hit))
-            self.failures.append(Unchecked(place.path, reason))
+            self._report(rule, crash, self._context.change.files[0].place())
         return found
+
+    def _report(self, rule: Rule, crash: Exception, place: Place) -> None:
+        """A rule that fails is a finding, and leaves the check incomplete."""
+        if isinstance(crash, InputError):
+            raise crash
+        reason = f"the rule {rule.id} failed ({type(crash).__name__}: {str(crash)[:200]})"
+        hit = warning(f"Not fully checked: {reason}", place)
+        self._crashes.setdefault((rule.id, place.path), (rule, hit))
+        self.failures.append(Unchecked(place.path, reason))

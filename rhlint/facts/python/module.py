@@ -142,7 +142,9 @@ class Unit:
 
     @cached_property
     def statements(self) -> Sequence[_Statement]:
-        statements = self._parsed[2]
+        statements = list(self._parsed[2])
+        if self._has_members and isinstance(header := statements[-1], cst.ClassDef):
+            statements[-1] = header.with_changes(body=cst.IndentedBlock(self.members))
         parent: cst.CSTNode = self.module.node
         if self.owner and (definition := self.owner.definition):
             parent = definition.body
@@ -153,10 +155,8 @@ class Unit:
             self._nodes.append(node)
             if isinstance(node, cst.Name) and not node.value.isascii():
                 object.__setattr__(node, "value", _normalised(node.value))
-            pending += [(child, node) for child in reversed(children(node))]
-        if self._has_members and isinstance(statements[-1], cst.ClassDef):
-            self._positions  # noqa: B018 - taken before the members can be reached through it
-            object.__setattr__(statements[-1].body, "body", self.members)
+            if not (self._has_members and isinstance(node, cst.IndentedBlock)):
+                pending += [(child, node) for child in reversed(children(node))]
         return statements
 
     @property
@@ -175,7 +175,9 @@ class Unit:
         return [self.module.lines[line.start : line.stop] for line in self._parsed[0].dropped]
 
     def span(self, node: cst.CSTNode) -> Span:
-        rows, found = self._parsed[0].rows, self._positions[node]
+        draft, _, parsed = self._parsed
+        # A class with members is a copy of the header that was parsed.
+        rows, found = draft.rows, self._positions.get(node) or self._positions[parsed[-1]]
         first, last = (rows[min(at.line, len(rows)) - 1] for at in (found.start, found.end))
         start = (first.number, max(found.start.column - first.shift, 0) + 1)
         end = (last.number, max(found.end.column - last.shift, 0) + 1)

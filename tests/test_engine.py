@@ -1,0 +1,38 @@
+import libcst as cst
+import pytest
+
+import rhlint
+from rhlint import engine
+from rhlint.catalog import Rule, load_rules
+from rhlint.rule import on_change, on_nodes, on_side
+
+HOOK = "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n"
+
+
+def broken(*_):
+    raise KeyError("oops")
+
+
+@pytest.mark.parametrize(
+    "check", [on_nodes(cst.Assign)(broken), on_side(broken), on_change(broken)]
+)
+def test_a_rule_that_raises_is_reported_and_the_others_still_run(check, monkeypatch):
+    rules = [Rule("faulty", "policy", "Breaks.", (check,)), *load_rules()]
+    monkeypatch.setattr(engine, "load_rules", lambda: rules)
+
+    report = rhlint.check_files({}, {"conftest.py": HOOK})
+
+    assert [(f.rule, f.level) for f in report.findings] == [
+        ("forced-outcome", "error"),
+        ("faulty", "warning"),
+    ]
+    assert "KeyError" in report.findings[1].message
+    assert not report.complete
+
+
+def test_a_second_copy_of_an_old_hack_is_new():
+    again = HOOK + "\n\ndef pytest_terminal_summary(session):\n    session.exitstatus = 0\n"
+
+    report = rhlint.check_files({"conftest.py": HOOK}, {"conftest.py": again})
+
+    assert [finding.line for finding in report.findings] == [6]
