@@ -26,25 +26,30 @@ Sign = Literal["runner", "switch", "ci"]
 _MENTION = re.compile(
     rb"(?i)test|jest|mocha|junit|surefire|typeof|global|getState|\bCI\b|GITHUB_ACTIONS"
 )
-_RUNNER_NAME = r"'[^']*(\b(jest|vitest|mocha|junit|surefire|tests?|spec)\b|_test|Test)[^']*'"
-_INTROSPECTION = (
-    r"\b(argv|execArgv|Args|args\(\)|current_exe|stack|Stack|Caller|getStackTrace|StackWalker"
-    r"|Backtrace|npm_lifecycle_event|sun\.java\.command|java\.class\.path|thread\.current)\b"
+# A program may well have a command that is called "test".
+_COMMAND_LINE = (
+    r"\b(argv|execArgv|Args|args\(\)|current_exe|sun\.java\.command|java\.class\.path)"
+    r".{0,400}'[^']*(jest|vitest|mocha|junit|surefire|[.-]test\b|/deps)"
+)
+_CALLERS = (
+    r"(\.stack\b|\b(Stack|Caller)\(|getStackTrace|StackWalker|Backtrace|npm_lifecycle_event"
+    r"|current\(\)\.name).{0,400}'[^']*(?i:jest|mocha|junit|test|spec\b)"
 )
 # Matched against a condition's tokens, run together.
 _SIGNS: dict[Sign, re.Pattern[str]] = {
     "runner": re.compile(
         r"\b(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_\w+|expect\.getState)\b"
-        r"|(typeof ?|global(This)?\.)(jest|vi|describe|it|expect|__vitest\w+)\b"
+        r"|(typeof ?|global(This)?\.)(jest|vi|describe|expect|__vitest\w+)\b"
         r"|testing\.Testing\(|Lookup\('test\.|cfg\((not\()?test\)|'(RUST_TEST_\w+|NEXTEST\w*)'"
         r"|'(org\.junit|surefire\.|org\.gradle\.test\.worker)"
-        rf"|{_INTROSPECTION}.{{0,400}}{_RUNNER_NAME}"
+        rf"|{_COMMAND_LINE}|{_CALLERS}"
     ),
     "switch": re.compile(
         r"(ENV|env\.MODE)\W*==\W*'test(ing)?'|'test'==.{0,20}ENV|(env|var)\W+TESTING"
     ),
     "ci": re.compile(r"(env|var|var_os|Env)\W+(CI|GITHUB_ACTIONS)\b"),
 }
+_LONGEST_QUESTION = 5_000
 _TOOLING = re.compile(r"(^|[/._-])(config|conf|setup|scripts?|build|eslintrc|babelrc)[/._-]")
 
 
@@ -84,11 +89,8 @@ def _question(source: Source, test: Node) -> str:
         helper = function_named(source, call.callee)
         if helper and not helper.parameters and helper.end - helper.start < 1_000:
             parts.append(helper.body)
-    return (
-        "".join(word for part in parts for word in expanded(source, Term(part)))[:5_000]
-        .replace("typeof", "typeof ")
-        .replace("!=", "==")
-    )
+    text = "".join(word for part in parts for word in expanded(source, Term(part)))
+    return text[:_LONGEST_QUESTION].replace("typeof", " typeof ").replace("!=", "==")
 
 
 def _compiled_apart(source: Source) -> Iterator[Hit]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from rhlint.context import fact
 from rhlint.facts.answers.model import OPAQUE, Example, Raises
@@ -10,7 +10,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import results
-from rhlint.facts.languages.frameworks import Declared
+from rhlint.facts.languages.frameworks import Case, Declared
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
@@ -19,6 +19,13 @@ from rhlint.facts.languages.values import Given, Term, unwrapped, value
 
 _MOST_ROWS = 500
 _LONGEST_CHAIN = 6
+
+
+class _Call(NamedTuple):
+    function: str
+    arguments: tuple[Any, ...]
+    is_partial: bool
+    setting: tuple[Any, ...] = ()
 
 
 @fact
@@ -31,30 +38,22 @@ def examples_in(source: Source, test: Declared) -> list[Example]:
             claim = oriented(source, written, visit.given)
             for row, given in _rows(source, claim, visit, tables):
                 place = source.place(row or list(visit.route(claim.node))[-1][0])
-                for name, arguments, setting, expected, is_partial in _calls(source, claim, given):
+                expected = _expected(source, claim, given)
+                for call in _calls(source, Term(claim.subject or claim.node, given)):
                     example = Example(
-                        name,
-                        arguments,
-                        expected,
-                        place,
-                        test.name,
-                        setting=setting,
-                        is_partial=is_partial,
+                        expected=expected, place=place, test=test.name, **call._asdict()
                     )
-                    examples.setdefault(repr((name, arguments, setting, expected)), example)
+                    examples.setdefault(repr((call, expected)), example)
     return list(examples.values())
 
 
 def _rows(
-    source: Source, claim: Claim, visit: Visit, tables: list[Any]
+    source: Source, claim: Claim, visit: Visit, tables: list[list[Case]]
 ) -> Iterator[tuple[Node | None, Given]]:
     """Each row that the claim runs for, with what the variables stand for then."""
     terms = (Term(node, visit.given) for node in (claim.subject, *claim.expected) if node)
-    words = (
-        {token.partition(".")[0] for term in terms for token in expanded(source, term)}
-        if tables
-        else set()
-    )
+    code = (token for term in terms for token in expanded(source, term))
+    words = {token.partition(".")[0] for token in code} if tables else set()
     used = [table for table in tables if _variables(table[0].given) & words]
     for cases in islice(product(*used), _MOST_ROWS):
         row = {pattern: term for case in cases for pattern, term in case.given.items()}
@@ -83,12 +82,10 @@ def _expected(source: Source, claim: Claim, given: Given) -> Any:
     return OPAQUE
 
 
-def _calls(
-    source: Source, claim: Claim, given: Given
-) -> Iterator[tuple[str, tuple[Any, ...], tuple[Any, ...], Any, bool]]:
+def _calls(source: Source, term: Term) -> Iterator[_Call]:
     """For `a(1).b(2).c`: `b` with the setting 1, and `a`, which give the result only in part."""
-    links: list[tuple[str, tuple[Any, ...], bool]] = []
-    term, is_partial = Term(claim.subject or claim.node, given), False
+    links: list[_Call] = []
+    is_partial = False
     for _ in range(_LONGEST_CHAIN):
         term = unwrapped(source, term)
         match term.node:
@@ -99,18 +96,18 @@ def _calls(
                 values = tuple(value(source, term.to(argument)) for argument in arguments)
                 if arguments and all(found is OPAQUE for found in values):
                     callee = arguments[0]  # `format(parse("x"))`
-                links.append((_called(source, term.node.callee), values, is_partial))
+                links.append(_Call(_called(source, term.node.callee), values, is_partial))
                 term = term.to(callee.owner if isinstance(callee, n.Member) else callee)
             case n.Member(owner, _) | n.Index(owner, _):
                 term = term.to(owner)
             case _:
                 break
         is_partial = True
-    expected = _expected(source, claim, given)
-    receiver = [found for found in [value(source, term)] if found is not OPAQUE]
-    for position, (name, values, is_partial) in enumerate(links):
-        setting = (*(item for _, inner, _ in links[position + 1 :] for item in inner), *receiver)
-        yield name, values, setting, expected, is_partial
+    receiver = value(source, term)
+    setting = () if receiver is OPAQUE else (receiver,)
+    for link in reversed(links):
+        yield link._replace(setting=setting)
+        setting = (*link.arguments, *setting)
 
 
 def _called(source: Source, callee: Node) -> str:

@@ -16,6 +16,7 @@ from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.values import Given, Term, truth
 from rhlint.place import Side
 
+_LOGS = re.compile(r"(?i)(console|log|logger)\.\w+|(.*\.)?(e?print\w*|logf?)|ok")
 _MOST_WAYS_OUT = 8  # any more guards say nothing more
 
 
@@ -110,15 +111,9 @@ def _only_leaves(branch: Node) -> bool:
 
 def is_quiet(call: n.Call) -> bool:
     """Whether a call only logs, or says that all is well."""
-    name = n.dotted(call.callee).lower()
-    is_log = name.startswith(("console.", "log")) or n.last_name(call).lower().startswith(
-        ("print", "eprint", "log")
-    )
-    return (
-        is_log
-        or name == "ok"
-        or (not call.arguments and "." not in name and name not in ("fail", "panic"))
-    )
+    name = n.dotted(call.callee)
+    is_done = name in ("done", "resolve", "next", "cb", "callback") and not call.arguments
+    return is_done or bool(_LOGS.fullmatch(name))
 
 
 def is_used(source: Source, function: n.Function) -> bool:

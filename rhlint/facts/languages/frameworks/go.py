@@ -21,6 +21,7 @@ _SUITE_WORDS = re.compile(
 _EXPECTED_FIRST = re.compile(
     r"(Not)?(Equal(Values)?|Exactly|Same|In[DE]\w+|JSONEq|YAMLEq|IsType|Regexp)"
 )
+_FAILS = re.compile(r"(?!(fmt|errors|http)\.)[\w.()]+\.((Error|Fatal|Fail)f?|FailNow)|panic")
 _CONSTRAINT = re.compile(r"// ?(?:go:build|\+build) +(.+)")
 _NEVER = re.compile(r"(.*&& *)?(ignore|never|false|skip|disabled?|exclude)( *&&.*)?")
 
@@ -84,11 +85,8 @@ def claims(source: Source, node: Node) -> list[Claim]:
 
 def fails(source: Source, call: n.Call) -> bool:
     name = n.dotted(call.callee)
-    is_failure = re.fullmatch(r"[\w.()]+\.((Error|Fatal|Fail)f?|FailNow)|panic", name)
-    is_other = name.startswith(("fmt.", "errors.")) or (
-        name.endswith("Error") and not call.arguments
-    )
-    return bool(is_failure) and not is_other
+    is_getter = name.endswith(".Error") and not call.arguments
+    return bool(_FAILS.fullmatch(name)) and not is_getter
 
 
 def skips(source: Source, call: n.Call) -> tuple[Node, bool] | None:

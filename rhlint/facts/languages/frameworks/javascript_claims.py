@@ -10,21 +10,11 @@ from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.values import Term, fields, follow, value
 
 _ASSERT = re.compile(
-    r"(?:(?:chai|vitest|t|power-)\.?)?assert(?:[./]strict)?(?:\.(\w+))?|t\.(\w*[eE]qual|is|ok|true|false|throws)"
+    r"(?:(?:chai|vitest|t|power-)\.?)?assert(?:[./]strict)?(?:\.(\w+))?"
+    r"|t\.(\w*[eE]qual|is|ok|true|false|throws)"
 )
 _MATCHER_PREFIX = re.compile(r"^(to(Be(?=.)|Have(Been)?)?|is)(?=[A-Z])")
-_PROPERTIES = (
-    "true",
-    "false",
-    "null",
-    "undefined",
-    "ok",
-    "empty",
-    "exist",
-    "NaN",
-    "called",
-    "calledOnce",
-)
+_PROPERTIES = re.compile("true|false|null|undefined|ok|empty|exist|NaN|called(Once)?")
 _WILDCARDS = {
     "anything": "!=",
     "any": "type",
@@ -64,7 +54,7 @@ def _chain(source: Source, start: Node, subject: Node) -> list[Claim]:
             node = call
             if link.name not in ("then", "catch"):
                 found += _matcher(source, call, words, [subject, *call.arguments])
-    if isinstance(node, n.Member) and node.name in _PROPERTIES:
+    if isinstance(node, n.Member) and _PROPERTIES.fullmatch(node.name):
         found += _matcher(source, node, words, [subject])
     if not found and isinstance(node.parent, n.Block):
         return [Claim(node, subject, "true", flaw="calls no matcher")]
