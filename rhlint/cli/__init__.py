@@ -1,5 +1,7 @@
 """The command line, and the only error boundary. Each command is the `command` of its module."""
 
+import atexit
+import gc
 import importlib
 import sys
 from typing import NoReturn
@@ -36,6 +38,10 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    # A check makes many objects and frees few. Looking for cycles among them at Python's usual
+    # pace, and once more at exit, would be a quarter of the run.
+    gc.set_threshold(50_000, 5, 2)
+    atexit.register(gc.freeze)
     try:
         sys.exit(cli.main(prog_name="rhlint", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as usage:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -21,6 +21,9 @@ from rhlint.facts.python.tree import children
 from rhlint.place import Span
 
 _WORD = re.compile(r"[^\W\d]\w*")
+_BINDS_ANYWHERE = re.compile(
+    r"\A\s*(import|from|del|if|for|while|with|try)\b|:=|;|[)\]][\s\\]*(=(?!=)|,[^=\n]{0,200}\s=\s)"
+)
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)[\s\\]+(\w+)")
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
@@ -49,7 +52,7 @@ class Body(Sequence[_Statement]):
         """For each name, the units that may bind it in this body."""
         found = defaultdict(list)
         for unit in self.units:
-            for name in [unit.name] if unit.name else unit.words:
+            for name in unit.may_bind:
                 found[name].append(unit)
         return dict(found)
 
@@ -135,6 +138,16 @@ class Unit:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(_WORD.findall(self.text))
+
+    @property
+    def may_bind(self) -> Collection[str]:
+        """The names it could bind, by its text: a big table is not parsed for a word in it."""
+        if self.name:
+            return [self.name]
+        is_simple = len(self._group) == 1 and not self._group[0].children
+        if is_simple and not _BINDS_ANYWHERE.search(self.text):
+            return set(_WORD.findall(re.split(r"[(\[{\"']", self.text, maxsplit=1)[0]))
+        return self.words
 
     @property
     def qualified_name(self) -> str:

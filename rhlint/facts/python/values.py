@@ -340,12 +340,17 @@ class _Folder:
 def _local_function(py: Program, call: cst.Call) -> Function | None:
     """The callee, if it is in a changed module and nothing can stand in for it."""
     name = qualified(py, call.func)
-    if name and not any(f"def {name.rpartition('.')[2]}(" in module.text for module in py.changed):
+    if name and name.rpartition(".")[2] not in _changed_modules_define(py):
         return None
     helper = function_named(py, call.func)
     is_overridable = isinstance(call.func, cst.Attribute) and not name
     is_wrapped = isinstance(helper, cst.FunctionDef) and helper.decorators
     return None if is_overridable or is_wrapped else helper
+
+
+@fact
+def _changed_modules_define(py: Program) -> frozenset[str | None]:
+    return frozenset(unit.name for module in py.changed for unit in module.body.units)
 
 
 def _only_result(function: Function) -> cst.BaseExpression | None:
