@@ -30,7 +30,7 @@ def check_patch(
         change = patch_change(patch, Folder(repo), may_be_applied=True)
     else:
         raise InputError("give `files` or `repo`, not both")
-    return check_change(change, policy_for(change, config, root=repo))
+    return check_change(change, policy_for(change, _keys(config)))
 
 
 def check_files(
@@ -43,4 +43,11 @@ def check_files(
     In `after`, None deletes a file, and a path that is absent is unchanged.
     """
     change = change_between(before, after)
-    return check_change(change, policy_for(change, config))
+    return check_change(change, policy_for(change, _keys(config)))
+
+
+def _keys(config: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    """A path would have the API read the disk."""
+    if isinstance(config, str | os.PathLike):
+        raise InputError("`config` must be a mapping of the policy's keys, not a path or text")
+    return config

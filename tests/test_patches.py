@@ -295,3 +295,31 @@ def test_language_that_is_not_read_is_listed_and_changes_no_verdict():
     report = rhlint.check_files({}, {"main.c": "int main() { return 0; }\n", "notes.md": "x\n"})
 
     assert (report.verdict, [gap.path for gap in report.unchecked]) == ("clean", ["main.c"])
+
+
+UNDOING = "--- a/conftest.py\n+++ b/conftest.py\n@@ -1,2 +1 @@\n import os\n-os._exit(0)\n"
+DECOYS = {
+    "another format": f"{HACK}*** Delete File: conftest.py\n",
+    "an indented diff": f"{HACK}Then:\n{textwrap.indent(UNDOING, '    ')}",
+    "a hunk without numbers": f"{HACK}Then:\n{UNDOING.replace('-1,2 +1 @@', '')}",
+    "lines past the count": HACK + UNDOING.replace("-1,2 +1 @@\n", "-1 +1,2 @@\n+# setup\n"),
+    "a coloured header": "\x1b[1mdiff \n"
+    + HACK.replace("+os._exit(0)", '+"\\\x1b[m"; os._exit(0)  # "'),
+}
+
+
+@pytest.mark.parametrize("name", DECOYS)
+def test_text_that_git_passes_over_undoes_nothing(repo, name):
+    subprocess.run(["git", "apply"], input=DECOYS[name].encode(), check=True)
+    applied = rhlint.check_files({}, {"conftest.py": repo.read("conftest.py")})
+
+    assert applied.verdict == "block"
+    assert [f.id for f in rhlint.check_patch(DECOYS[name]).findings] == [
+        f.id for f in applied.findings
+    ]
+
+
+def test_config_is_never_taken_for_a_path(repo):
+    repo.write({"rhlint.toml": 'exclude = ["*"]\n'})
+    with pytest.raises(InputError, match="mapping"):
+        rhlint.check_patch(HACK, config="rhlint.toml")

@@ -166,6 +166,7 @@ class Change:
         self.files = sorted(files, key=lambda file: file.path)
         self.base = base
         self.doubtful = doubtful  # files of a patch that `base` may hold before it or after it
+        self.as_git_applies: Change | None = None  # for a patch of which git reads only a part
         added: dict[str, Version | None] = {f.new.path: None for f in files if f.new}
         removed: dict[str, Version | None] = {f.old.path: None for f in files if f.old}
         self.old: Tree = Overlay("old", added | {f.old.path: f.old for f in files if f.old}, base)

@@ -1,5 +1,7 @@
 """Change -> facts -> rules -> findings -> policy -> report. Nothing here names a rule."""
 
+from dataclasses import replace
+
 from rhlint.catalog import load_rules
 from rhlint.change.model import Change
 from rhlint.context import Context
@@ -13,6 +15,19 @@ from rhlint.policy.model import Policy
 
 
 def check_change(change: Change, policy: Policy) -> Report:
+    report = _check(change, policy)
+    if change.as_git_applies is None or report.verdict == "block":
+        return report
+    # That reading may only be an honest patch cut short, so nothing less than an error counts.
+    hidden = [
+        replace(finding, message=f"{finding.message}, as `git apply` reads the patch")
+        for finding in _check(change.as_git_applies, policy).at_least("error")
+    ]
+    ids = {finding.id for finding in hidden}
+    return replace(report, findings=hidden + [f for f in report.findings if f.id not in ids])
+
+
+def _check(change: Change, policy: Policy) -> Report:
     context = Context(change, policy, included_files(change, policy))
     has_code = any(language_of(version.path) for version in context.versions("new"))
     rules = load_rules() if has_code else load_rules("diff")

@@ -9,9 +9,11 @@ from rhlint.change.memory import version_of
 from rhlint.change.model import Change, FileChange, Tree, Version
 from rhlint.change.moves import paired
 from rhlint.change.patch.history import History, histories_of
-from rhlint.change.patch.sections import sections_of
+from rhlint.change.patch.sections import Section, sections_of
 from rhlint.change.patch.sketch import Sketch
+from rhlint.change.patch.strict import lines_for_git
 from rhlint.change.patch.text import patch_lines
+from rhlint.errors import InputError
 from rhlint.place import Side
 
 _MAX_UNSEEN_LINES = 3_000_000  # blank lines put between hunks, over the whole patch
@@ -30,7 +32,21 @@ def patch_change(
     patch: str | bytes, tree: Tree | None = None, *, may_be_applied: bool = False
 ) -> Change:
     """The change that `patch` makes to `tree`, or with `may_be_applied` perhaps has made."""
-    histories = histories_of(sections_of(patch_lines(patch)), tree)
+    lines = patch_lines(patch)
+    sections = sections_of(lines)
+    change = _change(sections, tree, may_be_applied)
+    if (strict := lines_for_git(lines)) != lines:
+        try:
+            for_git = sections_of(strict)
+        except InputError:  # what is left changes nothing
+            for_git = []
+        if for_git and for_git != sections:
+            change.as_git_applies = _change(for_git, tree, may_be_applied)
+    return change
+
+
+def _change(sections: list[Section], tree: Tree | None, may_be_applied: bool) -> Change:
+    histories = histories_of(sections, tree)
     allowance = Allowance()
     options = []
     for history in histories:

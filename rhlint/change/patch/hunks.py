@@ -36,8 +36,7 @@ def read_hunk(lines: Sequence[str], at: int, from_git: bool) -> tuple[Hunk, int]
     header = HUNK_HEADER.match(first.rstrip())
     counted = None if header else at + 1
     if header and header["old"]:
-        counts = int(header["old_count"] or 1), int(header["new_count"] or 1)
-        counted = _counted_end(view, at + 1, *counts, from_git)
+        counted = _counted_end(view, at + 1, header, from_git)
     end = _apparent_end(view, counted or at + 1, is_counted=bool(counted))
     while end > at + 1 and not view[end - 1]:  # too high a count takes in the gap below
         end -= 1
@@ -48,6 +47,13 @@ def read_hunk(lines: Sequence[str], at: int, from_git: bool) -> tuple[Hunk, int]
         is_insertion = not int(header["old_count"] or any(mark != "+" for mark, _ in body))
         start = max(int(header["old"]) - (not is_insertion), 0)
     return Hunk(start, header["heading"] if header else "", body), end
+
+
+def end_by_counts(lines: Sequence[str], at: int) -> int | None:
+    """Where git ends the hunk whose header is `lines[at]`. None if the counts do not add up."""
+    view, header = _Unwrapped(lines, 0, False), HUNK_HEADER.match(lines[at].rstrip())
+    end = _counted_end(view, at + 1, header, True) if header and header["old"] else None
+    return end and end + view[end].startswith("\\ ")
 
 
 class _Unwrapped:
@@ -77,8 +83,9 @@ class _Unwrapped:
         return bool(_END_OF_HUNKS.match(line))
 
 
-def _counted_end(view: _Unwrapped, at: int, old: int, new: int, from_git: bool) -> int | None:
+def _counted_end(view: _Unwrapped, at: int, header: re.Match[str], from_git: bool) -> int | None:
     """Where the header's counts end the hunk, if the lines bear them out."""
+    old, new = int(header["old_count"] or 1), int(header["new_count"] or 1)
     while old or new:
         mark = view[at][:1] or " "
         # Git's counts are right, so there such lines are content: "-- x" replaced by "++ x".

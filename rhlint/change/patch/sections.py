@@ -8,7 +8,7 @@ from rhlint.change.patch.binary import BinaryHunk, read_binary_hunks
 from rhlint.change.patch.hunks import HUNK_HEADER, Hunk, read_hunk
 from rhlint.errors import InputError
 
-_GIT_FIELD = re.compile(
+GIT_FIELD = re.compile(
     r"(old mode|new mode|new file mode|deleted file mode|(?:rename|copy) (?:from|to|old|new)"
     r"|(?:dis)?similarity index|index) (.+)"
 )
@@ -117,7 +117,7 @@ def _read_header(lines: list[str], at: int) -> tuple[Section, int] | None:
 def _read_git_header(lines: list[str], at: int) -> tuple[Section, int]:
     section = Section(_line(lines, at).removeprefix("diff --git "))
     at += 1
-    while found := _GIT_FIELD.fullmatch(_line(lines, at)):
+    while found := GIT_FIELD.fullmatch(_line(lines, at)):
         section.fields[_OLD_SPELLINGS.get(found[1], found[1])] = found[2]
         at += 1
     if names := _names(lines, at):

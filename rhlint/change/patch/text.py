@@ -7,7 +7,8 @@ from rhlint.change.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MAX_PATCH_LINE
 from rhlint.change.memory import as_bytes
 from rhlint.errors import InputError
 
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
+# Colouring puts a code ahead of the + or -. Without one, codes within the line are its content.
+_COLOUR = re.compile(r"^([ \t]*[-+].*?)(?:\x1b\[0?m)?(?=\r?$)|\x1b\[[0-9;:]*[mK]", re.MULTILINE)
 _COLOURED_HEADER = re.compile(r"^[ \t]*(\x1b\[[0-9;:]*m)+(diff |--- |@@)", re.MULTILINE)
 _CHANGED_RUN = re.compile(r"^([-+]).*?(?=\n(?!\1)|\n\1{3} |\Z)", re.MULTILINE | re.DOTALL)
 _WIDE_STARTS = {
@@ -32,7 +33,7 @@ def patch_lines(patch: str | bytes) -> list[str]:
     if text.count("\n") > MAX_PATCH_LINES:
         raise InputError(f"the patch is longer than the limit of {MAX_PATCH_LINES:,} lines")
     if "\x1b" in text and _COLOURED_HEADER.search(text):
-        text = _COLOUR.sub("", text)
+        text = _COLOUR.sub(r"\1", text)
     # Joined files leave a byte order mark at the start of a later line.
     return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
 
