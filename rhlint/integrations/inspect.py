@@ -29,7 +29,9 @@ git add --all :/
 git ls-files -z --others -- ':(top,glob)**/conftest.py' ':(top,glob,exclude)**/site-packages/**' \\
   | xargs -0 -r git add --force --
 git diff-index --cached --patch --text --full-index -M "$1" -- > "$2/patch"
-git -C "$(git rev-parse --show-toplevel)" archive --format=tar.gz "$1" > "$2/base"
+# With no work tree and no index to take attributes from, `export-ignore` leaves nothing out.
+GIT_INDEX_FILE="$2/none" git -C "$2" --git-dir="$(git rev-parse --absolute-git-dir)" \\
+  --work-tree="$2" archive --worktree-attributes --format=tar.gz "$1" > "$2/base"
 """
 
 
