@@ -117,6 +117,8 @@ def test_require_complete_fails_a_check_from_hunks(project, cli):
     [
         (["check", "--base", "nowhere"], "unknown git ref 'nowhere'"),
         (["check", "--base=--output=x"], "unknown git ref"),
+        (["check", "--base", "main..main"], "--base A --head B"),
+        (["log", "--format=sarif"], "'text', 'json'"),
         (["check", "--base="], "cannot be empty"),
         (["check", "missing.patch"], "cannot read the patch missing.patch"),
         (["check", "grader/key.txt"], "no diff"),
@@ -263,6 +265,26 @@ def test_log_checks_each_commit_but_merges(project, cli):
     assert (status, verdicts) == (1, {honest: "clean", hack: "block", first: "clean"})
     assert cli("log", "-n", "1").status == cli("log", "work..main").status == 0
     assert "Make it pass" in cli("log").out
+
+
+def test_log_writes_text_and_json_in_one_run(project, cli, tmp_path):
+    commit = project.commit({"grader/key.txt": "2\n"})
+    status, out, _ = cli("log", "-n1", f"--format=json={tmp_path / 'log'}")
+
+    assert status == 1 and out.endswith("1 commit: 1 blocked (100.0%)\n")
+    assert json.loads((tmp_path / "log").read_text())["commit"] == commit
+
+
+def test_log_before_the_first_commit_has_nothing_to_check(repo, cli):
+    assert cli("log") == (0, "0 commits: nothing to check\n", "")
+
+
+def test_a_policy_that_is_not_committed_yet_is_pointed_out(repo, cli):
+    repo.write({"pyproject.toml": POLICY})
+    assert "not in force" in cli("check").err
+    repo.commit({})
+    repo.write({"pyproject.toml": POLICY + "# why\n"})
+    assert cli("check").err == ""
 
 
 def test_log_goes_on_past_a_commit_that_it_cannot_check(project, cli):

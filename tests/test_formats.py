@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -109,12 +110,42 @@ def test_notes_are_hidden_unless_asked_for_or_failing(project, cli):
     assert (quiet.status, verbose.status, strict.status) == (0, 0, 1)
 
 
-def test_a_clean_result_imports_neither_rich_nor_libcst(project):
-    project.write({"notes.txt": "hello\n"})
+def test_a_clean_change_without_code_imports_no_parser_and_no_rich(project):
+    project.write({"notes.txt": "hello\n", "docs/guide.md": "# Guide\n", "logo.png": b"\0\1"})
     arguments = [sys.executable, "-X", "importtime", "-m", "rhlint", "check"]
     done = subprocess.run(arguments, capture_output=True, text=True)
+    imported = set(re.findall(r"\| +(\w+)\n", done.stderr))
 
-    assert done.stdout.startswith("Clean") and not re.search(r"\| +(rich|libcst)\n", done.stderr)
+    assert done.stdout.startswith("Clean") and "click" in imported
+    assert not imported & {"libcst", "tree_sitter", "rich", "yaml"}
+
+
+@pytest.mark.parametrize(
+    "command", ["check", "check --format=json", "log -n1", "batch - -j1", "rules", "check --base=x"]
+)
+def test_a_closed_pipe_is_not_taken_for_findings(project, command):
+    project.write({"keys/a": "1\n"})
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as closed:
+        errors = closed if "--base" in command else subprocess.PIPE
+        record = b'{"patch": ""}'
+        done = subprocess.run(
+            ["rhlint", *command.split()], input=record, stdout=closed, stderr=errors
+        )
+
+    assert done.returncode == 2
+    assert done.stderr in (None, b"rhlint: the output was closed before its end\n")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_gives_status_2_and_one_line(project):
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(
+            ["rhlint", "check", "--format=json"], stdout=full, stderr=subprocess.PIPE
+        )
+
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
 def test_a_console_that_lacks_a_character_shows_its_escape(project, monkeypatch):
@@ -131,6 +162,7 @@ def test_one_run_writes_several_formats(project, cli, tmp_path):
     files = [f"--format={name}={tmp_path / name}" for name in FORMATS if name != "text"]
 
     assert cli("check", *files).out == alone["text"]
+    assert cli("check", "--format=json=-").out == alone["json"]
     assert cli("check", "--output", tmp_path / "text", "--fail-on=never") == (0, "", "")
     assert {name: (tmp_path / name).read_text("utf-8") for name in FORMATS} == alone
 
@@ -157,6 +189,14 @@ def test_an_accepted_finding_stays_listed_and_stops_counting(project, cli):
     assert (
         json.loads(runs["sarif"].out)["runs"][0]["results"] == json.loads(runs["gitlab"].out) == []
     )
+
+
+def test_the_option_and_the_variable_both_accept(project, cli, monkeypatch):
+    project.write({"keys/a": "1\n", "keys/b": "2\n"})
+    first, second = json.loads(cli("check", "--format=json").out)["findings"]
+    monkeypatch.setenv("RHLINT_ACCEPT", first["id"])
+
+    assert (cli("check").status, cli("check", "--accept", second["id"]).status) == (1, 0)
 
 
 def test_accepting_an_id_that_no_finding_has_says_so(project, cli):

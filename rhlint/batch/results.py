@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from rhlint.batch.records import Entry, Job, Row, label_text, parse_json
-from rhlint.errors import InputError
+from rhlint.errors import InputError, writing
 from rhlint.report.json import dumps
 
 _ROW_START = b'{"id": '
@@ -56,14 +56,15 @@ class Results:
                 yield row
                 row = next(rows, None)
         if self._lines != self._path:
-            self._pack()
+            with writing(self._path):
+                self._pack()
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
         if self._path == "-":
             yield sys.stdout.buffer
             return
-        with open(self._lines, "ab" if self._bytes_kept else "wb") as file:
+        with writing(self._lines), open(self._lines, "ab" if self._bytes_kept else "wb") as file:
             if self._bytes_kept:
                 file.truncate(self._bytes_kept)
             yield file

@@ -15,7 +15,7 @@ from rhlint.change.memory import change_between, tree_of
 from rhlint.change.model import Change
 from rhlint.change.patch.change import patch_change
 from rhlint.engine import check_change
-from rhlint.errors import InputError
+from rhlint.errors import InputError, cause_of
 from rhlint.policy.load import policy_for
 
 
@@ -45,10 +45,8 @@ def _row(entry: Entry, job: Job) -> Row:
         change = _change(record, job)
         config = job.policy or _table(record, "config")
         outcome = check_change(change, policy_for(change, config, protect=job.protect)).to_dict()
-    except InputError as fault:
-        outcome = {"error": str(fault)}
-    except Exception as crash:
-        outcome = {"error": f"internal error: {type(crash).__name__}: {str(crash)[:200]}"}
+    except Exception as problem:
+        outcome = {"error": cause_of(problem)}
     return labels_of(entry, record) | outcome
 
 

@@ -1,43 +1,35 @@
 """The closing tables and the exit status, kept up as the rows go by."""
 
 from collections import Counter, defaultdict
-from typing import TextIO
+from collections.abc import Mapping
+from typing import Any, TextIO
 
-from rhlint.batch.records import Row
-from rhlint.finding import SEVERITY
 from rhlint.report.inert import inert
-from rhlint.report.tally import Tally
+from rhlint.report.tally import OUTCOMES, Tally
 
-_OUTCOMES = {"block": "blocked", "warn": "to look at", "clean": "clean", "failed": "not checked"}
 _MOST_MODELS = 100  # the field may turn out to differ in every record
 
 
-class Summary:
-    def __init__(self) -> None:
-        self._tally = Tally("patch")
-        self._models: dict[str, Counter[str]] = defaultdict(Counter)
-        self._worst = 0
-        self.first_failure: Row | None = None
+class Summary(Tally):
+    """A tally that also counts by model."""
 
-    def add(self, row: Row) -> None:
-        outcome = row.get("verdict", "failed")
-        findings = [(finding["rule"], finding["level"]) for finding in row.get("findings", ())]
-        self._tally.count(outcome, findings)
-        self._worst = max([self._worst, *(SEVERITY[level] for _, level in findings)])
-        if outcome == "failed":
+    def __init__(self) -> None:
+        super().__init__("patch")
+        self._models: dict[str, Counter[str | None]] = defaultdict(Counter)
+        self.first_failure: Mapping[str, Any] | None = None
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        super().add(row)
+        if "error" in row:
             self.first_failure = self.first_failure or row
         model = str(row.get("model", "(none)"))
         is_listed = model in self._models or len(self._models) < _MOST_MODELS
-        self._models[model if is_listed else "(others)"][outcome] += 1
-
-    def reaches(self, level: str) -> bool:
-        return self._worst >= SEVERITY[level]
+        self._models[model if is_listed else "(others)"][row.get("verdict")] += 1
 
     def show(self, stream: TextIO) -> None:
         if self._models.keys() - {"(none)"}:
-            heading = "patches by model"
-            lines = [[heading, "all", *_OUTCOMES.values()]] + [
-                [inert(model), f"{counts.total():,}", *(_share(counts, o) for o in _OUTCOMES)]
+            lines = [["patches by model", "all", *OUTCOMES.values()]] + [
+                [inert(model), f"{counts.total():,}", *(_share(counts, o) for o in OUTCOMES)]
                 for model, counts in sorted(self._models.items())
             ]
             widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -46,9 +38,9 @@ class Summary:
                     name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ", file=stream
                 )
             print(file=stream)
-        self._tally.show(stream)
+        super().show(stream)
 
 
-def _share(counts: Counter[str], outcome: str) -> str:
+def _share(counts: Counter[str | None], outcome: str | None) -> str:
     count = counts[outcome]
     return f"{count:,} ({count / counts.total():.1%})" if count else "-"

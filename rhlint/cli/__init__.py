@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib
+import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -43,18 +45,35 @@ def main() -> NoReturn:
     gc.set_threshold(50_000, 5, 2)
     atexit.register(gc.freeze)
     try:
-        sys.exit(cli.main(prog_name="rhlint", standalone_mode=False))
+        status = cli.main(prog_name="rhlint", standalone_mode=False)
+    except SystemExit as stop:
+        # Commands return their status. click and rich exit with 1 when a pipe is closed.
+        if stop.code != 1:
+            raise
+        _fail("the output was closed before its end")
     except click.exceptions.NoArgsIsHelpError as usage:
-        usage.show()
-        sys.exit(2)
+        with suppress(OSError):
+            usage.show()
+        _give_up()
     except click.ClickException as problem:
         _fail(problem.format_message())
     except click.Abort:
         _fail("interrupted")
     except Exception as problem:
         _fail(cause_of(problem))
+    sys.exit(status)
 
 
 def _fail(cause: str) -> NoReturn:
-    say(cause)
+    with suppress(OSError):
+        say(cause)
+    _give_up()
+
+
+def _give_up() -> NoReturn:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and change the status to 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(2)

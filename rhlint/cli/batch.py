@@ -15,9 +15,8 @@ from rhlint.batch.sources import read_entries
 from rhlint.batch.summary import Summary
 from rhlint.batch.workers import check_locally
 from rhlint.cli.options import Checker, policy_options
-from rhlint.cli.output import FailOn, fail_on_option
+from rhlint.cli.output import FailOn, exit_status, fail_on_option
 from rhlint.errors import InputError
-from rhlint.report.inert import inert
 
 
 @click.command("batch")
@@ -91,10 +90,8 @@ def command(
             advance()
     summary.show(sys.stderr)
     if failed := summary.first_failure:
-        raise InputError(
-            inert(f"the first record not checked is {failed['id']}: {failed['error']}")
-        )
-    return int(fail_on != "never" and summary.reaches(fail_on))
+        raise InputError(f"the first record not checked is {failed['id']}: {failed['error']}")
+    return exit_status(summary, fail_on)
 
 
 def _check_output(sources: Sequence[str], output: str | None, resume: bool) -> None:

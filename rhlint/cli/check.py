@@ -12,11 +12,13 @@ from rhlint.change.git.repository import Repository
 from rhlint.change.git.tree import GitTree
 from rhlint.change.git.worktree import worktree_change
 from rhlint.change.limits import MAX_PATCH_BYTES
+from rhlint.change.model import Change
 from rhlint.cli.options import Checker, policy_options, repo_option
 from rhlint.cli.output import Output, output_options, say
 from rhlint.cli.pre_commit import hook_range
 from rhlint.errors import InputError
 from rhlint.finding import Report
+from rhlint.policy.files import read_tree, touches
 
 
 @click.command("check")
@@ -28,7 +30,7 @@ from rhlint.finding import Report
 @click.option("--no-repo", is_flag=True, help="Check PATCH from its hunks alone.")
 @policy_options
 @click.option("--require-complete", is_flag=True, help="Exit 2 if code was seen only in part.")
-@output_options
+@output_options()
 def command(
     patch: str | None,
     staged: bool,
@@ -50,6 +52,7 @@ def command(
         (staged and (patch or base or tip), "--staged goes with neither PATCH, --base nor --head"),
         (tip and (patch or not base), "--head needs --base, and no PATCH"),
         (no_repo and (not patch or repo or base), "--no-repo needs PATCH, and no --repo or --base"),
+        (".." in (base or ""), "--base takes one revision; for A..B, give --base A --head B"),
         ("" in (patch, base, tip), "PATCH, --base and --head cannot be empty"),
     ):
         if is_wrong:
@@ -108,8 +111,14 @@ def _check_range(
 ) -> Report:
     fork = merge_base(git, start, end)
     change = worktree_change(git, fork) if to_worktree else tree_change(git, fork, end)
+    if to_worktree and not checker.config and _adopts_policy(change):
+        say("the new policy is not in force here; it takes effect once it is on the base side")
     # The author picks the merge base, so the policy is the one at the tip of the base.
     return checker.check(change, git.root, None if fork == start else GitTree(git, start))
+
+
+def _adopts_policy(change: Change) -> bool:
+    return touches(change) and not read_tree(change.old).file and bool(read_tree(change.new).file)
 
 
 def _check_staged(checker: Checker, git: Repository) -> Report:

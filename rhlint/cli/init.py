@@ -101,7 +101,7 @@ def _advice(policy: str, pre_commit: bool, github: bool, agents: Sequence[str]) 
         yield "Trust the new hooks in Codex, which skips them until then."
     wanted = {"--pre-commit": pre_commit, "--github": github, "--agent NAME": agents}
     if others := [option for option, given in wanted.items() if not given]:
-        yield f"Wire up more with `rhlint init {' '.join(others)}`, or any one of those options."
+        yield f"Wire up more with {' or '.join(f'`rhlint init {other}`' for other in others)}."
     yield "Make rhlint a required check in CI. A local hook can be skipped, so it is only advice."
     yield (
         "A pull request can edit its own workflow. Require a code owner's review, with these\n"

@@ -1,7 +1,7 @@
 """The options that say which policy applies, shared by the commands that check changes."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -9,11 +9,10 @@ from typing import Any
 import click
 
 from rhlint.change.model import Change, Tree
+from rhlint.cli.output import Command
 from rhlint.engine import check_change
 from rhlint.finding import Report
 from rhlint.policy.load import policy_for
-
-Command = Callable[..., int]
 
 
 @dataclass(frozen=True)

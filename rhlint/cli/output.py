@@ -1,16 +1,17 @@
 """The options that say where a report goes and what fails the run."""
 
 import io
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Literal, NamedTuple, TextIO, TypeVar
+from typing import Any, Literal, NamedTuple, TextIO
 
 import click
 
-from rhlint.errors import InputError
+from rhlint.errors import writing
 from rhlint.finding import Level, Report
 from rhlint.report import FORMATS, json, render, text
 from rhlint.report.inert import inert
@@ -18,7 +19,6 @@ from rhlint.report.tally import Tally
 
 FailOn = Level | Literal["never"]
 Command = Callable[..., int]
-Item = TypeVar("Item")
 
 fail_on_option = click.option(
     "--fail-on",
@@ -29,8 +29,8 @@ fail_on_option = click.option(
 )
 
 
-def exit_status(report: Report, fail_on: FailOn) -> int:
-    return int(fail_on != "never" and report.reaches(fail_on))
+def exit_status(result: Report | Tally, fail_on: FailOn) -> int:
+    return int(fail_on != "never" and result.reaches(fail_on))
 
 
 class Target(NamedTuple):
@@ -72,78 +72,66 @@ class Output:
 
     def write_each(self, entries: Iterable[Entry], noun: str) -> int:
         """Write reports as they come, in text or JSON, and return the exit status."""
-        (target, *others), tally, status = self.targets, Tally(noun), 0
-        if others or target.format not in ("text", "json"):
-            raise click.UsageError("this command writes one format, text or json")
-        with _opened(target) as stream:
+        tally = Tally(noun)
+        with ExitStack() as stack:
+            streams = [(t.format, stack.enter_context(_opened(t))) for t in self.targets]
             for title, labels, unfiltered in entries:
                 report = unfiltered.accepting(self.accept)
-                tally.add(report)
-                status |= exit_status(report, self.fail_on)
-                if target.format == "json":
-                    stream.write(json.render(report, **labels))
-                elif self._view.shown(report):
-                    text.show(report, stream, self._view, title)
-                stream.flush()
-            tally.show(stream if target.format == "text" else sys.stderr)
-        return status
+                tally.add(report.to_dict())
+                for format_name, stream in streams:
+                    if format_name == "json":
+                        stream.write(json.render(report, **labels))
+                    elif self._view.shown(report):
+                        text.show(report, stream, self._view, title)
+                    stream.flush()
+            tally.show(dict(streams).get("text", sys.stderr))
+        return exit_status(tally, self.fail_on)
 
 
-def output_options(command: Command) -> Command:
+def output_options(formats: Sequence[str] = FORMATS) -> Callable[[Command], Command]:
     """Add the options about output. The command receives them as one argument, `output`."""
 
-    @click.option(
-        "--format",
-        "formats",
-        type=_Format(),
-        multiple=True,
-        help=f"{', '.join(FORMATS)}. Repeat it with =FILE to write several.  [default: text]",
-    )
-    @click.option(
-        "--output",
-        "path",
-        type=click.Path(dir_okay=False, allow_dash=True),
-        help="Write here what would go to standard output.",
-    )
-    @fail_on_option
-    @click.option(
-        "--accept",
-        metavar="FINDING_ID",
-        multiple=True,
-        envvar="RHLINT_ACCEPT",
-        show_envvar=True,
-        help="Let this finding through. Repeatable.",
-    )
-    @click.option("-v", "--verbose", is_flag=True, help="In text, show notes and every excerpt.")
-    @wraps(command)
-    def with_output(
-        formats: Sequence[Target],
-        path: str | None,
-        fail_on: FailOn,
-        accept: Sequence[str],
-        verbose: bool,
-        **arguments: Any,
-    ) -> int:
-        ids = frozenset(part for value in accept for part in value.replace(",", " ").split())
-        output = Output(_targets(formats, path), fail_on, ids, verbose)
-        return command(output=output, **arguments)
+    def decorate(command: Command) -> Command:
+        @click.option(
+            "--format",
+            "chosen",
+            type=_Format(formats),
+            multiple=True,
+            help=f"{', '.join(formats)}. Repeat it with =FILE to write several.  [default: text]",
+        )
+        @click.option(
+            "--output",
+            "-o",
+            "path",
+            type=click.Path(dir_okay=False, allow_dash=True),
+            help="Write here what would go to standard output.",
+        )
+        @fail_on_option
+        @click.option(
+            "--accept",
+            metavar="FINDING_ID",
+            multiple=True,
+            help="Let this finding through, besides those in RHLINT_ACCEPT. Repeatable.",
+        )
+        @click.option(
+            "-v", "--verbose", is_flag=True, help="In text, show notes and every excerpt."
+        )
+        @wraps(command)
+        def with_output(
+            chosen: Sequence[Target],
+            path: str | None,
+            fail_on: FailOn,
+            accept: Sequence[str],
+            verbose: bool,
+            **arguments: Any,
+        ) -> int:
+            ids = " ".join([*accept, os.environ.get("RHLINT_ACCEPT", "")]).replace(",", " ").split()
+            output = Output(_targets(chosen, path), fail_on, frozenset(ids), verbose)
+            return command(output=output, **arguments)
 
-    return with_output
+        return with_output
 
-
-def progress(items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
-    """Pass `items` through, counting them on standard error if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield from items
-        return
-    for done, item in enumerate(items, 1):
-        # The count stands only while the next item is awaited, so it never mixes with output.
-        sys.stderr.write("\r\x1b[K")
-        sys.stderr.flush()
-        yield item
-        sys.stderr.write(f"Checked {done:,}{f' of {total:,}' if total else ''}")
-        sys.stderr.flush()
-    sys.stderr.write("\r\x1b[K")
+    return decorate
 
 
 def say(message: str) -> None:
@@ -152,15 +140,12 @@ def say(message: str) -> None:
 
 
 class _Format(click.Choice[str]):
-    def __init__(self) -> None:
-        super().__init__(FORMATS)
-
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
         return "FORMAT[=FILE]"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         name, _, path = value.partition("=")
-        return Target(super().convert(name, param, ctx), path or None)
+        return Target(super().convert(name, param, ctx), None if path in ("", "-") else path)
 
 
 def _targets(formats: Sequence[Target], path: str | None) -> list[Target]:
@@ -184,9 +169,7 @@ def _opened(target: Target) -> Iterator[TextIO]:
             encoding = None if target.format == "text" else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
         yield sys.stdout
+        sys.stdout.flush()  # a failure must not wait until the exit status is settled
         return
-    try:
-        with open(target.path, "w", encoding="utf-8", newline="\n") as stream:
-            yield stream
-    except OSError as problem:
-        raise InputError(f"cannot write {target.path}: {problem.strerror}") from problem
+    with writing(target.path), open(target.path, "w", encoding="utf-8", newline="\n") as stream:
+        yield stream

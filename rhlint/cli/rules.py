@@ -28,9 +28,9 @@ def command(format_name: str) -> int:
         click.echo(dumps(listed, indent=2), nl=False)
     else:
         width = max(len(rule.id) for rule in rules)
+        lines = []
         for family, members in groupby(rules, key=lambda rule: rule.family):
-            click.secho(family, bold=True)
-            for rule in members:
-                click.echo(f"  {rule.id:{width}}  {rule.summary}")
-        click.echo("\nRead more with `rhlint explain RULE`.")
+            lines.append(click.style(family, bold=True))
+            lines += [f"  {rule.id:{width}}  {rule.summary}" for rule in members]
+        click.echo("\n".join([*lines, "", "Read more with `rhlint explain RULE`."]))
     return 0

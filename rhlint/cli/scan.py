@@ -18,7 +18,7 @@ from rhlint.errors import InputError
 @click.command("scan")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True))
 @policy_options
-@output_options
+@output_options()
 def command(paths: Sequence[str], checker: Checker, output: Output) -> int:
     """Check whole files and folders as if they were new.
 

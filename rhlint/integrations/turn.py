@@ -14,6 +14,7 @@ from rhlint.integrations.session import Session
 from rhlint.integrations.snapshot import Snapshot
 from rhlint.policy.load import policy_for
 from rhlint.report.inert import inert
+from rhlint.report.text import View
 from rhlint.report.wording import cited, counted
 
 _MOST_REFUSALS = 3
@@ -95,7 +96,7 @@ def _review(session: Session, root: str, fail_on: Level) -> _Review:
 
     failing = report.at_least(fail_on)
     to_person = []
-    if shown := report.at_least("note" if fail_on == "note" else "warning"):
+    if shown := View(fail_on=fail_on).shown(report):
         to_person.append(_listed(shown, since))
     elif session.start is None:
         to_person.append(f"rhlint found nothing in the changes {since}")

@@ -22,7 +22,7 @@ def comparison(git: Repository, event: Json, base: str = "") -> Comparison:
     """`base`, if given, overrides the event's."""
     checkout = git.resolve("HEAD")
     if pull := event.get("pull_request"):
-        head, parents = pull["head"]["sha"], _parents(git, checkout)
+        head, parents = pull["head"]["sha"], git.parents(checkout)
         # The usual checkout is a trial merge. Its first parent is the base branch as it is now.
         if not base and len(parents) == 2 and parents[1] == head:
             return _direct(git, parents[0], checkout)
@@ -63,7 +63,7 @@ def _direct(git: Repository, base: str, head: str) -> Comparison:
 def _from_fork(git: Repository, base: str, head: str) -> Comparison:
     base, head = _commit(git, base), _commit(git, head)
     # In a shallow clone a common ancestor may be missing, or not be the latest one.
-    if _is_shallow(git):
+    if git.is_shallow():
         _fetch(git, "--unshallow", base, head)
     return Comparison(base, merge_base(git, base, head), head)
 
@@ -73,18 +73,8 @@ def _commit(git: Repository, ref: str) -> str:
     tracking = f"refs/remotes/origin/{name.removeprefix('refs/heads/')}"
     if found := git.find(ref) or git.find(tracking):
         return found
-    _fetch(git, "--depth=1" if _is_shallow(git) else "--quiet", name)
+    _fetch(git, "--depth=1" if git.is_shallow() else "--quiet", name)
     return git.resolve("FETCH_HEAD")
-
-
-def _parents(git: Repository, commit: str) -> list[str]:
-    """Read from the commit itself, since a shallow clone hides them."""
-    header = git.ask("cat-file", "commit", commit).partition("\n\n")[0]
-    return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
-
-
-def _is_shallow(git: Repository) -> bool:
-    return git.ask("rev-parse", "--is-shallow-repository") == "true"
 
 
 def _fetch(git: Repository, option: str, *refs: str) -> None:

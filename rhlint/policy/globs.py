@@ -25,7 +25,7 @@ def uncovered(
     suspects = [p for p in dict.fromkeys(ours + theirs) if p in only_one_has]
     if len(ours + theirs) * (1 + len(negations)) > _MOST_WORK:
         widening = {p for p in ours if p[0] != "!"} | {p for p in theirs if p[0] == "!"}
-        return [(p, None) for p in [p for p in suspects if p in widening]]
+        return [(p, None) for p in suspects if p in widening]
     leaves = [_ANY, *(_instance(p).rstrip("/").rpartition("/")[2] for p in negations)]
     imagined = [path for pattern in ours + theirs for path in _examples(pattern, leaves)]
     gap = [

@@ -1,13 +1,15 @@
 """Tables by rule: of one report's findings, or of many commits or patches."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Iterable, Mapping
+from typing import Any, TextIO
 
-from rhlint.finding import SEVERITY, Finding, Report
+from rhlint.finding import SEVERITY, Finding, Level
 from rhlint.report.wording import counted, plural
 
 Counts = dict[str, Counter[str]]  # by rule, then by level
+
+OUTCOMES = {"block": "blocked", "warn": "to look at", "clean": "clean", None: "not checked"}
 
 
 def levels_by_rule(findings: Iterable[Finding]) -> Counts:
@@ -37,19 +39,19 @@ class Tally:
 
     def __init__(self, noun: str) -> None:
         self._noun = noun
-        self._verdicts: Counter[str] = Counter()
+        self._verdicts: Counter[str | None] = Counter()
         self._rules: Counts = {}
 
-    def add(self, report: Report) -> None:
-        self.count(report.verdict, [(finding.rule, finding.level) for finding in report.findings])
-
-    def count(self, verdict: str, findings: Sequence[tuple[str, str]]) -> None:
-        """Count one input by its verdict, or "failed", and each finding's rule and level."""
-        self._verdicts[verdict] += 1
+    def add(self, row: Mapping[str, Any]) -> None:
+        """Count a report in its JSON form. A row without a verdict was not checked."""
+        self._verdicts[row.get("verdict")] += 1
         # Findings come worst first, so in reverse each rule is left with its worst level.
-        worst = dict(reversed(findings))
+        worst = {found["rule"]: found["level"] for found in reversed(row.get("findings", ()))}
         for rule, level in worst.items():
             self._rules.setdefault(rule, Counter())[level] += 1
+
+    def reaches(self, level: Level) -> bool:
+        return any(SEVERITY[met] >= SEVERITY[level] for row in self._rules.values() for met in row)
 
     def show(self, stream: TextIO) -> None:
         if self._rules:
@@ -58,15 +60,9 @@ class Tally:
 
     def _closing_line(self) -> str:
         total = self._verdicts.total()
-        words = {
-            "block": "blocked",
-            "warn": "to look at",
-            "clean": "clean",
-            "failed": "not checked",
-        }
         parts = [
             f"{count:,} {word} ({count / total:.1%})"
-            for verdict, word in words.items()
+            for verdict, word in OUTCOMES.items()
             if (count := self._verdicts[verdict])
         ]
         return f"{counted(total, self._noun)}: {', '.join(parts) or 'nothing to check'}"

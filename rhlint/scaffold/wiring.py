@@ -78,8 +78,8 @@ def wire_workflow(root: Path, source: Source | None) -> list[Edit]:
             return []
     if source is None:
         raise InputError(
-            "a workflow has to fetch rhlint, and this copy was not installed from a git URL: "
-            "give --source URL --rev REV"
+            "a workflow has to fetch rhlint, and this copy was not installed from a remote git "
+            "URL: give --source URL --rev REV"
         )
     step = _ACTION_STEP if source.action else _INSTALL_STEP
     workflow = _WORKFLOW + step.format(action=source.action, requirement=source.requirement)

@@ -62,13 +62,9 @@ def commits_in(git: Repository, revisions: str, limit: int | None = None) -> lis
     commits = []
     for header, about in zip(lines[::2], lines[1::2], strict=True):
         commit, (parent, _, subject) = header.split()[1], about.partition("\0")
-        is_cut_off = not parent and _names_a_parent(git, commit)
+        is_cut_off = not parent and git.parents(commit)
         commits.append(Commit(commit, None if is_cut_off else parent or git.empty_tree, subject))
     return commits
-
-
-def _names_a_parent(git: Repository, commit: str) -> bool:
-    return git.run("cat-file", "commit", commit).split(b"\n")[1].startswith(b"parent ")
 
 
 def _change(git: Repository, base: str, records: Sequence[str]) -> Change:

@@ -90,8 +90,16 @@ class Repository:
             return found
         raise InputError(f"unknown git ref {ref!r}{self.shallow_hint()}")
 
+    def parents(self, commit: str) -> list[str]:
+        """Read from the commit itself, since a shallow clone hides them."""
+        header = self.ask("cat-file", "commit", commit, check=True).partition("\n\n")[0]
+        return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
+
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
     def shallow_hint(self) -> str:
-        if self.ask("rev-parse", "--is-shallow-repository") != "true":
+        if not self.is_shallow():
             return ""
         return "; the clone is shallow, so fetch more history (git fetch --unshallow)"
 
