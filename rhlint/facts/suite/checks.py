@@ -90,6 +90,7 @@ def _is_implied(check: Check, test: Test) -> bool:
     if not (check.relation in _PRESENCE and check.strength is Strength.VAGUE and check.subject):
         return False
     is_still_used = check.subject[-2:-1] == (".",) and contains(test.body, check.subject[-2:])
+    is_still_used |= bool(check.via) and check.subject[-1] in test.uses  # in the helper
     return is_still_used or any(
         is_about(other, check) and not other.defeat and claim(other) != claim(check)
         for other in test.checks[:_MOST_RIVALS]

@@ -99,9 +99,9 @@ def names_in(code: Code) -> frozenset[str]:
 
 
 def words_in(code: Code) -> list[str]:
-    """The words of its strings, once for each string that has them."""
-    strings = filter(is_literal, code)
-    return [word for text in strings for word in set(re.findall(r"[a-zA-Z]{2,}", text))]
+    """Its names and the words of its strings, once for each token that has them."""
+    marks = (token for token in code if is_literal(token) or token.isidentifier())
+    return [word for token in marks for word in set(re.findall(r"[a-zA-Z_]{2,}", token))]
 
 
 def is_literal(token: str) -> bool:

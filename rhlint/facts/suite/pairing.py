@@ -33,7 +33,7 @@ class Pair:
 
     @cached_property
     def added_words(self) -> Counter[str]:
-        """How much more often the test's strings have each word now."""
+        """How much more often the test has each word now."""
         return Counter(words_in(self.new.body)) - Counter(words_in(self.old.body))
 
 
