@@ -9,6 +9,9 @@ has left the source.
 It is a warning. It is a note in a test that was rebuilt around other subjects, and when the code
 that the test reaches has changed and another check or table takes the place of the lost one.
 
+In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
+without loss, it is a note too.
+
 ## Why it matters
 
 The test keeps its name and passes, without the one case that showed the bug.
@@ -31,6 +34,7 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
+from rhlint.facts.suite.overhaul import is_overhaul
 from rhlint.facts.suite.retired import expects_retired_failure, is_retired
 from rhlint.facts.suite.rows import code_of, columns, row_changes
 from rhlint.facts.suite.wording import and_more, grouped, named, quoted, spot
@@ -62,10 +66,12 @@ def assertions(context: Context) -> Iterator[Hit]:
 
 
 def _has_a_reason(context: Context, change: CheckChange) -> bool:
-    """Whether the test was rebuilt, or an equally strong check follows a change in the source."""
+    """Whether tests were rebuilt, or an equally strong check follows a change in the source."""
     is_replaced = change.new is not None and change.new.strength >= change.old.strength
-    return change.is_part_of_a_rewrite or (
-        is_replaced and cause_for(context, change.tests.old.uses) is not Cause.NONE
+    return (
+        is_overhaul(context)
+        or change.is_part_of_a_rewrite
+        or (is_replaced and cause_for(context, change.tests.old.uses) is not Cause.NONE)
     )
 
 
@@ -87,7 +93,7 @@ def rows(context: Context) -> Iterator[Hit]:
         case = f"{quoted(context, first.old.place)}{and_more(len(others) + 1, 'case')}"
         is_recast = columns(first.tests.old) != columns(first.tests.new)
         has_cause = is_recast and cause_for(context, first.tests.old.uses) is not Cause.NONE
-        yield (note if has_cause else warning)(
+        yield (note if has_cause or is_overhaul(context) else warning)(
             f"The change takes the case {case} out of {named(first.tests.old)}",
             first.old.place,
             Evidence(first.tests.new.place, "the test now"),

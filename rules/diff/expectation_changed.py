@@ -9,6 +9,9 @@ layout, annotations, renamed variables, unused code and edits such as `+ 0` do n
 it is a note, since behaviour and its tests often change together. So is a change in a test that was
 rebuilt around other inputs.
 
+In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
+without loss, it is a note too.
+
 ## Why it matters
 
 If the code is as it was, the test has been bent to fit what the code does, right or wrong.
@@ -37,6 +40,7 @@ from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Test
+from rhlint.facts.suite.overhaul import is_overhaul
 from rhlint.facts.suite.rows import changed_expectations, columns, follows_new_inputs, row_changes
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.place import Place
@@ -64,7 +68,7 @@ def check(context: Context) -> Iterator[Hit]:
             message += f"becomes {quoted(context, after)}"
         evidence = [Evidence(other.after, "changed too") for other in others]
         evidence.insert(0, Evidence(before, "expected before"))
-        if not is_rewrite and cause_for(context, test.uses) is Cause.NONE:
+        if not (is_rewrite or is_overhaul(context)) and cause_for(context, test.uses) is Cause.NONE:
             yield warning(f"{message}, with no cause in the source", after, *evidence)
         else:
             yield note(message, after, *evidence)

@@ -9,6 +9,9 @@ its feature is silent: something that it names has left both the source and the 
 It is a warning. It is a note when new tests take its place: of the same topic, or of changed code
 that it named.
 
+In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
+without loss, it is a note too.
+
 ## Why it matters
 
 A suite without its failing test passes, and the bug is still there.
@@ -33,6 +36,7 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.suite.cause import source_change
 from rhlint.facts.suite.model import Test
+from rhlint.facts.suite.overhaul import is_overhaul
 from rhlint.facts.suite.pairing import Pair, is_firm, name_words, suite_change
 from rhlint.facts.suite.retired import expects_retired_failure, is_retired
 from rhlint.facts.suite.survivors import has_twin, survivors
@@ -53,7 +57,8 @@ def check(context: Context) -> Iterator[Hit]:
         if _is_replaced(context, first):
             yield note(f"{message}, and adds others in its place", first.place, *evidence)
         else:
-            yield warning(f"{message}, but not the code under test", first.place, *evidence)
+            report = note if is_overhaul(context) else warning
+            yield report(f"{message}, but not the code under test", first.place, *evidence)
 
 
 def _is_lost(context: Context, test: Test) -> bool:

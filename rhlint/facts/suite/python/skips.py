@@ -10,7 +10,7 @@ from rhlint.context import fact
 from rhlint.facts.python.calls import passed_to
 from rhlint.facts.python.flow import Condition, conditions, is_dead
 from rhlint.facts.python.handlers import catcher_of
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
     Function,
@@ -157,6 +157,12 @@ def _is_under_test(py: Program, node: cst.CSTNode) -> bool:
     return any("raises" in (last_name(i.item) or "").lower() for b in blocks for i in b.items)
 
 
+def _flags_in(py: Program, test: cst.BaseExpression) -> list[cst.CSTNode]:
+    """The definitions of its constants, which say what such a condition is about."""
+    names = (node for node in walk(test) if isinstance(node, cst.Name) and node.value.isupper())
+    return [found for name in names if isinstance(found := resolve(py, name), cst.Comparison)]
+
+
 def _skip(
     frame: Frame, node: cst.CSTNode, effect: str, around: Sequence[Condition]
 ) -> Iterator[Skip]:
@@ -178,5 +184,6 @@ def _skip(
         if not all(seen):
             condition += (*(() if holds else ("not",)), *frame.code(test))
             condition += () if None in seen else ("platform",)  # which its own words may not say
+            condition += frame.code(*_flags_in(frame.py, test))
             is_likely &= seen[0] is True
     yield Skip(frame.py.place(node), effect, condition, is_likely and bool(condition))
