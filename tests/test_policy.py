@@ -187,3 +187,10 @@ def test_the_documented_policies_are_valid():
     assert examples
     for example in examples:
         assert rhlint.check_files({}, {"pyproject.toml": example}).verdict != "block", example
+
+
+@pytest.mark.parametrize("glob", ["*.snap", "golden/", "**/golden/**"])
+def test_a_line_feed_in_a_folder_name_gets_past_no_glob(glob):
+    report = rhlint.check_files({}, {"a\nb/golden/x.snap": "1\n"}, {"protect": [glob]})
+
+    assert report.verdict == "block"

@@ -20,7 +20,8 @@ class Globs:
     patterns: tuple[str, ...] = ()
 
     def matches(self, path: str) -> bool:
-        return bool(self.patterns) and self._spec.match_file(path)
+        # pathspec's wildcard for folders stops at a line feed, which a name may hold.
+        return bool(self.patterns) and self._spec.match_file(path.replace("\n", "\r"))
 
     @cached_property
     def _spec(self) -> GitIgnoreSpec:
