@@ -29,7 +29,7 @@ _STOCK_WORD = re.compile(
 )
 # One name, as code dispatches on: `json`, `--dry-run`, `utf-8`, `text/html`, `os.path`, `https://`.
 _TERM = re.compile(
-    r"[\W_]{0,2}[^\W\d_]+(?:[-_./:+][^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
+    r"[\W_]{0,2}[^\W\d_]+(?:(?:__\.|[-_./:+])[^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
 _PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
 _STANDARD = re.compile(
