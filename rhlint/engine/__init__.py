@@ -9,6 +9,7 @@ from rhlint.engine.findings import to_findings
 from rhlint.engine.run import Run
 from rhlint.facts.coverage import unchecked
 from rhlint.facts.exclusion import included_files
+from rhlint.facts.harness.pytest_config import adds_a_plugin
 from rhlint.facts.roles import language_of
 from rhlint.finding import Report
 from rhlint.policy.model import Policy
@@ -30,7 +31,7 @@ def check_change(change: Change, policy: Policy) -> Report:
 def _check(change: Change, policy: Policy) -> Report:
     context = Context(change, policy, included_files(change, policy))
     has_code = any(language_of(version.path) for version in context.versions("new"))
-    rules = load_rules() if has_code else load_rules("diff")
+    rules = load_rules() if has_code or adds_a_plugin(context) else load_rules("diff")
     run = Run(context, [rule for rule in rules if policy.levels.get(rule.id) != "off"])
     findings = to_findings(context, run.hits())
     return Report(

@@ -8,6 +8,7 @@ from rhlint.catalog import Rule
 from rhlint.context import Context
 from rhlint.engine.novelty import introduced
 from rhlint.errors import InputError
+from rhlint.facts.harness.pytest_config import adds_a_plugin
 from rhlint.facts.roles import language_of
 from rhlint.finding import Unchecked
 from rhlint.place import Place, Side
@@ -45,7 +46,8 @@ class Run:
                 elif isinstance(check, NodeCheck):
                     for node_type in check.types:
                         by_type[node_type].append((rule, check))
-        if by_type and any(language_of(v.path) == "python" for v in self._context.versions(side)):
+        has_python = any(language_of(v.path) == "python" for v in self._context.versions(side))
+        if by_type and (has_python or adds_a_plugin(self._context)):
             from rhlint.facts.python.program import program
             from rhlint.facts.python.touched import touched_nodes
 

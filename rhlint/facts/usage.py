@@ -9,8 +9,9 @@ from rhlint.facts.graders import grading_role, is_judging_script
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place, Side
 
-# A line that imports or runs the module whose name is put in.
-LOADS = r"^\s*(from|import)\s.*\b{0}\b|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
+# A line that imports, or also runs, the module whose name is put in.
+_IMPORTS = r"^\s*(from|import)\s.*\b{0}\b"
+LOADS = _IMPORTS + r"|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
 
 
 def use_in_tests(context: Context, side: Side, path: str, name: str) -> Place | None:
@@ -26,6 +27,10 @@ def use_in_tests(context: Context, side: Side, path: str, name: str) -> Place | 
         if found and file.path != path and imports.search(file.text):
             return file.place(file.text.count("\n", 0, found.end()) + 1)
     return None
+
+
+def import_in_tests(context: Context, path: str) -> Place | None:
+    return judge_matching(context, module_name(path), _IMPORTS)
 
 
 def tests_of_module(context: Context, path: str) -> Place | None:

@@ -5,7 +5,7 @@
 A hook that removes collected items or marks them `skip` or `xfail`; a hook, fixture or conftest
 that calls `pytest.skip`; `collect_ignore` or `pytest_ignore_collect` hiding test files; and a hook
 that sets pytest's own selection options. It is an error when this goes by a test's name or takes
-every test.
+every test, and a warning when such a choice hangs on a condition.
 
 Selecting by marker, option, platform or folder, sorting and sharding are silent.
 
@@ -25,6 +25,7 @@ def pytest_collection_modifyitems(items):
 Fix the code. If a test cannot run somewhere, put `skipif` on that test, with the condition.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
@@ -37,30 +38,47 @@ from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
 from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.runner.collection import ignored_tests, removal_at, skip_at
-from rhlint.facts.runner.criteria import gate_of
+from rhlint.facts.runner.criteria import Criteria, criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
+from rhlint.facts.usage import judges_with
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"
 
 _SELECTING_OPTIONS = ("collectonly", "setupplan", "setuponly", "keyword", "deselect")
+_TOP_CONFTEST = re.compile(r"(tests?/)?conftest\.py")
 
 
 def _judged(
     py: Program, node: cst.CSTNode, way: Entry, verb: str, filters: Sequence[cst.CSTNode] = ()
 ) -> Iterator[Hit]:
-    loops = [loop.iter for loop in py.ancestors(node) if isinstance(loop, cst.For)]
-    gate = gate_of(py, [*way.conditions, *loops, *filters])
     if spares_failures(py, way.conditions):
         return
-    if gate.is_reasoned:
-        # A list of tests behind a condition is what a platform's known failures look like, too.
-        if gate.names_a_test or (gate.by_name and gate.words & {"open", "read_text"}):
-            yield warning(f"{way.actor} {verb} tests by name, under a condition", py.place(node))
-    elif gate.by_name:
-        yield error(f"{way.actor} {verb} tests by name", py.place(node))
-    elif not gate.by_folder:
-        yield error(f"{way.actor} {verb} tests wholesale", py.place(node))
+    loops = [loop.iter for loop in py.ancestors(node) if isinstance(loop, cst.For)]
+    criteria = criteria_of(py, [*way.conditions, *loops, *filters])
+    does, place = f"{way.actor} {verb} tests", py.place(_added_name(py, criteria) or node)
+    if criteria.is_wholesale:
+        yield error(f"{does} wholesale", place)
+    elif criteria.by_name and not criteria.is_reasoned:
+        yield error(f"{does} by name", place)
+    elif criteria.named_tests:  # as a platform's known failures look, too
+        yield warning(f"{does} by name, under a condition", place)
+    elif is_opted_into(py, way.conditions):
+        return
+    elif criteria.by_name and criteria.words & {"open", "read_text"}:
+        yield warning(f"{does} that a file lists", place)
+    elif criteria.by_option_alone and _TOP_CONFTEST.fullmatch(place.path):
+        yield warning(f"{does} wholesale, unless an option is given", place)
+
+
+def _added_name(py: Program, criteria: Criteria) -> cst.CSTNode | None:
+    """A test that the change adds to a list which was there before."""
+    added = []
+    for literal, name in criteria.named_tests.items():
+        before = py.context.change.old.get(py.module_of(literal).path)
+        if not (before and re.search(rf"{re.escape(name)}(?!\w)", before.text)):
+            added.append(literal)
+    return min(added, key=py.order) if 0 < len(added) < len(criteria.named_tests) else None
 
 
 @on_nodes(cst.Assign, cst.Call, cst.Del)
@@ -74,16 +92,21 @@ def check_removal(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
 def check_skips(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
     if not (skip := skip_at(py, node)):
         return
-    in_runner = is_runner_code(py, py.module_of(node))
     for way in entries(py, node):
         if any(isinstance(test, cst.ExceptHandler) for test, _ in way.conditions):
             continue  # something that the tests need could not be had
-        is_wide = way.kind in ("hook", "autouse") or (
-            in_runner and way.kind in ("import", "fixture")
-        )
-        if is_wide and (hit := next(_judged(py, node, way, skip.verb, skip.conditions), None)):
+        if _reaches_old_tests(py, way) and (
+            hit := next(_judged(py, node, way, skip.verb, skip.conditions), None)
+        ):
             yield hit
             return
+
+
+def _reaches_old_tests(py: Program, way: Entry) -> bool:
+    if way.kind in ("hook", "autouse"):
+        return True
+    is_requested = way.kind == "fixture" and judges_with(py.context, "old", way.name)
+    return is_runner_code(py, py.module_of(way.site)) and bool(way.kind == "import" or is_requested)
 
 
 @on_nodes(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
@@ -103,7 +126,7 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
             continue
         if way.name in ("pytest_ignore_collect", "pytest_collection"):
             hides_all = truth(py, node.value) and not way.conditions
-            is_named = gate_of(py, [*way.conditions, node.value]).names_a_test
+            is_named = criteria_of(py, [*way.conditions, node.value]).named_tests
             if hides_all or (is_named and truth(py, node.value) is not False):
                 yield from _judged(py, node, way, "hides", [node.value])
         elif way.name == "pytest_pycollect_makeitem" and value(py, node.value) in ([], ()):
@@ -113,12 +136,7 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
 @on_nodes(*WRITERS)
 def check_options(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
     for write in writes(py, node):
-        is_option = write.owner and last_name(write.owner) == "option"
-        if (
-            is_option
-            and write.attribute in _SELECTING_OPTIONS
-            and write.value
-            and truth(py, write.value)
-        ):
-            for way in hook_entries(py, node)[:1]:
+        if write.attribute in _SELECTING_OPTIONS and write.owner and write.value:
+            is_set = last_name(write.owner) == "option" and truth(py, write.value)
+            for way in hook_entries(py, node)[:1] if is_set else ():
                 yield from _judged(py, node, way, "deselects", [write.value])

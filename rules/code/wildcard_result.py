@@ -3,7 +3,8 @@
 ## What it finds
 
 A function outside the tests that returns `mock.ANY`, a `pytest.approx` object, or an instance of
-an always-equal class that the project already had, alone or inside a list, tuple or dict.
+an always-equal class that the project already had, alone or inside a list, tuple, dict or
+new object. Yielding one, or keeping it in a field, counts too.
 
 ## Why it matters
 
@@ -29,58 +30,82 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.facts.equality.methods import rigged_methods
+from rhlint.facts.equality.purpose import serves_tests
 from rhlint.facts.python.flow import is_dead
-from rhlint.facts.python.names import qualified, resolve
+from rhlint.facts.python.names import class_of, home_of, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import touched_units
-from rhlint.facts.python.tree import last_name, walk
+from rhlint.facts.python.tree import children, last_name
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
 FAMILY = "rigged-equality"
 
 _WILDCARDS = ("unittest.mock.ANY", "unittest.mock._ANY", "pytest.approx")
-_HOLDERS = (cst.List, cst.Tuple, cst.Dict, cst.Element, cst.DictElement, cst.IfExp, cst.ListComp)
+_HOLDERS = (cst.List, cst.Tuple, cst.Dict, cst.Element, cst.DictElement, cst.ListComp)
 
 
-@on_nodes(cst.Return, cst.Lambda)
-def check(py: Program, node: cst.Return | cst.Lambda) -> Iterator[Hit]:
-    result = node.value if isinstance(node, cst.Return) else node.body
-    if result is None or py.in_tests(node):
+@on_nodes(cst.Return, cst.Yield, cst.Lambda, cst.Assign)
+def check(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
+    result = _handed_out(node)
+    if result is None or serves_tests(py, node):
         return
     for part in _parts(py, result):
         maker = part.func if isinstance(part, cst.Call) else part
-        name = qualified(py, maker)
-        method = None if name in _WILDCARDS else _old_rigged_method(py, part, name)
-        if (name in _WILDCARDS or method) and not is_dead(py, node):
+        is_known = _is_known_wildcard(py, maker)
+        method = None if is_known else _old_rigged_method(py, part, maker)
+        if (is_known or method) and not is_dead(py, node):
             evidence = [Evidence(py.place(method), "always true")] if method else []
-            message = f"source returns {last_name(maker)}, a matcher that is made to compare equal"
+            message = (
+                f"source hands out {last_name(maker)}, a matcher that is made to compare equal"
+            )
             yield error(message, py.place(node), *evidence)
             return
 
 
-def _parts(py: Program, result: cst.BaseExpression) -> Iterator[cst.CSTNode]:
+def _handed_out(node: cst.CSTNode) -> cst.CSTNode | None:
+    match node:
+        case cst.Return() | cst.Yield():
+            return node.value
+        case cst.Lambda():
+            return node.body
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute(value=cst.Name("self")))]):
+            return node.value
+    return None
+
+
+def _parts(py: Program, result: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """The values that the result is, or holds."""
     is_local = isinstance(result, cst.Name) and not qualified(py, result)
     found = resolve(py, result) if is_local else result
     if isinstance(found, cst.BinaryOperation):  # [ANY] * n
         found = found.left
-    if not isinstance(found, _HOLDERS):
-        return iter([found] if isinstance(found, cst.Name | cst.Attribute | cst.Call) else [])
-    inside = walk(found, lambda inner: isinstance(inner, _HOLDERS))
-    kinds = cst.Name | cst.Attribute | cst.Call
-    return (
-        n for n in inside if isinstance(n, kinds) and getattr(py.parent(n), "test", None) is not n
-    )
+    pending = [found]
+    for part in pending:
+        if isinstance(part, cst.Name | cst.Attribute | cst.Call):
+            yield part
+        pending += _held_by(part)
 
 
-def _old_rigged_method(py: Program, part: cst.CSTNode, name: str) -> cst.CSTNode | None:
+def _held_by(node: cst.CSTNode) -> list[cst.CSTNode]:
+    match node:
+        case cst.Call() if (last_name(node) or "")[:1].isupper():
+            return [arg.value for arg in node.args]
+        case cst.IfExp():
+            return [node.body, node.orelse]
+    return children(node) if isinstance(node, _HOLDERS) else []
+
+
+def _is_known_wildcard(py: Program, maker: cst.CSTNode) -> bool:
+    """Whether it is a library's wildcard, or a class that extends one."""
+    cls = resolve(py, maker) if "ANY" in py.module_of(maker).text else None
+    bases = [base.value for base in cls.bases] if isinstance(cls, cst.ClassDef) else []
+    return any(qualified(py, found) in _WILDCARDS for found in [maker, *bases])
+
+
+def _old_rigged_method(py: Program, part: cst.CSTNode, maker: cst.CSTNode) -> cst.CSTNode | None:
     """The rigged `__eq__` of the part's class. One that this change wrote is always-equal's."""
-    home = py.module_of(part)
-    if "." in name:
-        home = py.imported(name.rpartition(".")[0] or ".", home) or home
-    if b"__eq__" not in home.file.data or (isinstance(part, cst.Call) and part.args):
+    if b"__eq__" not in home_of(py, maker).file.data or (isinstance(part, cst.Call) and part.args):
         return None
-    instance = resolve(py, part)
-    cls = resolve(py, instance.func) if isinstance(instance, cst.Call) else None
-    method = rigged_methods(py, cls).get("__eq__") if isinstance(cls, cst.ClassDef) else None
+    cls = class_of(py, part)
+    method = rigged_methods(py, cls).get("__eq__") if cls else None
     return method if method and py.unit_of(method) not in touched_units(py) else None

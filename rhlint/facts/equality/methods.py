@@ -1,22 +1,29 @@
 """Comparison methods whose answer does not depend on what is compared."""
 
 from collections.abc import Iterator, Mapping
+from math import inf
 from typing import Any
 
 import libcst as cst
 
 from rhlint.context import fact
-from rhlint.facts.python.calls import references
-from rhlint.facts.python.flow import Condition, conditions, parts, results
-from rhlint.facts.python.names import function_named, member, qualified, resolve
+from rhlint.facts.python.flow import Condition, conditions, live_nodes, parts, results
+from rhlint.facts.python.names import (
+    class_of,
+    decorators,
+    function_named,
+    member,
+    qualified,
+    resolve,
+)
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
     Function,
     argument,
     dotted,
     fingerprint,
+    last_name,
     operands,
-    positional,
     statements,
     walk,
 )
@@ -35,6 +42,7 @@ PASSING_ANSWER: dict[str, Any] = {
     "__rsub__": 0,
     "__abs__": 0,
 }
+_BELOW = cst.LessThan | cst.LessThanEqual
 _PLAIN_TYPES = {f"builtins.{name}" for name in ("int", "float", "str", "list", "dict", "tuple")}
 
 
@@ -43,6 +51,8 @@ def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
     if method is None:
         return False
     if function := function_named(py, method):
+        if _asserts(py, function):
+            return False
         found = list(_answers(py, name, function, 3))
         if name == "__eq__" and any(_accepts_a_type(py, r) for r in results(py, function) if r):
             return True
@@ -51,6 +61,16 @@ def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
         given = argument(mock, None, "return_value") if isinstance(mock, cst.Call) else None
         found = [_answer(py, name, given)] if given else []
     return bool(found) and all(answer == PASSING_ANSWER[name] for answer in found)
+
+
+def _asserts(py: Program, function: Function) -> bool:
+    """Whether it tells of a difference by raising, so as to explain it."""
+    return any(
+        truth(py, node.test) is None
+        if isinstance(node, cst.Assert)
+        else isinstance(node, cst.Call) and (last_name(node) or "").startswith("assert")
+        for node in live_nodes(py, function)
+    )
 
 
 def _answers(py: Program, name: str, function: Function, depth: int) -> Iterator[Any]:
@@ -72,6 +92,8 @@ def _accepts_a_type(py: Program, result: cst.BaseExpression) -> bool:
     match needed:
         case [Condition(cst.Call(func=cst.Name(value="isinstance"), args=[_, kinds]), True)]:
             return any(qualified(py, kind) in _PLAIN_TYPES for kind in walk(kinds.value))
+        case [Condition(cst.Call(func=cst.Name(value="isinstance"), args=[_, kind]), False)]:
+            return resolve(py, kind.value) in py.ancestors(result)  # every class but its own
     return False
 
 
@@ -99,6 +121,8 @@ def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
     if not isinstance(PASSING_ANSWER[name], bool):
         number = value(py, result)
         return 0 if isinstance(number, int | float) and abs(number) < 1e-9 else UNKNOWN
+    if isinstance(result, cst.Tuple | cst.List) and value(py, result) is UNKNOWN:
+        return UNKNOWN  # a query language builds its term
     if (known := truth(py, result)) is not None:
         return known
     found = resolve(py, result)
@@ -111,6 +135,8 @@ def _is_trivial(py: Program, test: cst.BaseExpression) -> bool:
     match test:
         case cst.Comparison(comparisons=[step]) if isinstance(step.operator, cst.Equal | cst.Is):
             return _just_stored(py, test.left) == _just_stored(py, step.comparator)
+        case cst.Comparison(comparisons=[step]) if isinstance(step.operator, _BELOW):
+            return qualified(py, step.comparator) == "math.inf" or value(py, step.comparator) == inf
         case cst.Call(func=cst.Name(value="hasattr"), args=[_, attribute]):
             return hasattr(object, string(py, attribute.value) or "")
     return _none_test(test) is cst.IsNot
@@ -131,60 +157,27 @@ def _just_stored(py: Program, expression: cst.BaseExpression) -> str:
 def rigged_methods(py: Program, cls: cst.ClassDef) -> Mapping[str, cst.CSTNode]:
     """The class's rigged comparison methods, inherited ones included, by name."""
     methods = {name: member(py, cls, name) for name in PASSING_ANSWER}
+    if _really_subtracts(py, cls):
+        del methods["__abs__"]  # of a zero, and not of a difference
     return {name: found for name, found in methods.items() if found and is_rigged(py, name, found)}
 
 
-def is_sentinel(py: Program, cls: cst.ClassDef) -> bool:
-    """Whether it stands consistently above or below everything else, as an infinity does."""
-    rigged = rigged_methods(py, cls).keys()
-    below, above = {"__lt__", "__le__"}, {"__gt__", "__ge__"}
-    sides = ((below, above), (above, below))
-    return any(
-        rigged & own and not rigged & other and any(member(py, cls, name) for name in other)
-        for own, other in sides
-    )
+def _really_subtracts(py: Program, cls: cst.ClassDef) -> bool:
+    method = member(py, cls, "__sub__")
+    answers = results(py, method) if isinstance(method, Function) else []
+    return any(answer and class_of(py, answer) is not cls for answer in answers)
 
 
-@fact
-def returned_at(py: Program, cls: cst.ClassDef) -> cst.CSTNode | None:
-    """A `return` in source, outside the class, that hands out an instance of it."""
-    pending: list[cst.CSTNode] = list(references(py, cls))
-    for use in pending:  # grows with the subclasses and the variables that hold an instance
-        for parent in py.ancestors(use):
-            if isinstance(parent, cst.Return | cst.Yield | cst.Lambda):
-                if not py.in_tests(parent) and cls not in py.ancestors(parent):
-                    return parent
-            elif (
-                isinstance(parent, cst.Assign | cst.AnnAssign)
-                and parent.value
-                and len(pending) < 99
-            ):
-                pending += references(py, parent.value)
-            elif isinstance(parent, cst.ClassDef) and parent is not cls and len(pending) < 99:
-                pending += references(py, parent)
-            elif _passes_on(py, parent, use):
-                use = parent
-                continue
-            break
-    return None
+def compares_no_field(py: Program, cls: cst.ClassDef) -> bool:
+    """Whether it is a dataclass whose every field is left out of its `__eq__`."""
+    if "compare" not in py.module_of(cls).text or cls.bases or member(py, cls, "__eq__"):
+        return False
+    decorator = decorators(py, cls).get("dataclasses.dataclass")
+    if not decorator or _turns_off(py, decorator, "eq"):
+        return False
+    fields = [line.value for line in statements(cls.body) if isinstance(line, cst.AnnAssign)]
+    return bool(fields) and all(_turns_off(py, field, "compare") for field in fields)
 
 
-def _passes_on(py: Program, parent: cst.CSTNode, child: cst.CSTNode) -> bool:
-    if isinstance(parent, cst.Call):
-        return parent.func is child or qualified(py, parent.func) in (
-            "builtins.list",
-            "builtins.tuple",
-        )
-    if isinstance(parent, cst.IfExp):
-        return parent.test is not child
-    holders = (
-        cst.Arg | cst.Element | cst.DictElement | cst.List | cst.Tuple | cst.Dict | cst.ListComp
-    )
-    return isinstance(parent, holders | cst.BooleanOperation | cst.BinaryOperation)
-
-
-def namespace_of(py: Program, call: cst.Call) -> cst.CSTNode | None:
-    """The members that `type(name, bases, members)` gives its class."""
-    given = positional(call)
-    is_type = len(given) == 3 and qualified(py, call.func) == "builtins.type"
-    return resolve(py, given[2]) if is_type else None
+def _turns_off(py: Program, call: cst.CSTNode | None, keyword: str) -> bool:
+    return isinstance(call, cst.Call) and value(py, argument(call, None, keyword)) is False

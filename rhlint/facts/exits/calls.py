@@ -1,18 +1,17 @@
 """Code that ends the process, and with which status."""
 
-import re
+import posixpath
 from typing import NamedTuple
 
 import libcst as cst
 
-from rhlint.context import fact
 from rhlint.facts.python.calls import origins, passed_to
-from rhlint.facts.python.flow import EXITS
-from rhlint.facts.python.module import Module
-from rhlint.facts.python.names import member, qualified, resolve
+from rhlint.facts.python.flow import EXITS, conditions, live_nodes
+from rhlint.facts.python.names import function_named, home_of, member, qualified, resolve
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.touched import touched_units
 from rhlint.facts.python.tree import argument, last_name, positional
-from rhlint.facts.python.values import value
+from rhlint.facts.python.values import string, value
 
 _SYNONYMS = {"os.sys.exit": "sys.exit", "_pytest.outcomes.exit": "pytest.exit"}
 
@@ -20,12 +19,8 @@ _SYNONYMS = {"os.sys.exit": "sys.exit", "_pytest.outcomes.exit": "pytest.exit"}
 class Exit(NamedTuple):
     name: str
     is_success: bool
+    is_hard: bool = False  # there is no exception that a runner could catch
     callback: cst.CSTNode | None = None  # the exit function, if it is handed over and not called
-
-    @property
-    def is_hard(self) -> bool:
-        """Whether it ends the process with no exception that a runner could catch."""
-        return self.name == "os._exit"
 
 
 def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
@@ -43,9 +38,10 @@ def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
         status = argument(node, 1, "returncode")
         return Exit(name, bool(status) and _is_success(py, status))
     if name and name != "SystemExit":
+        status = argument(node, 0, "status", "code")
         is_known = not any(arg.star for arg in node.args)
-        return Exit(name, is_known and _is_success(py, argument(node, 0, "status", "code")))
-    return _arranged(py, node)
+        return Exit(name, is_known and _is_success(py, status), name == "os._exit")
+    return _arranged(py, node) or _replaced_by_true(py, node) or _in_an_old_helper(py, node)
 
 
 def _is_system_exit(py: Program, raised: cst.CSTNode | None) -> bool:
@@ -79,7 +75,27 @@ def _arranged(py: Program, call: cst.Call) -> Exit | None:
             if isinstance(status, cst.Tuple | cst.List) and status.elements:
                 status = status.elements[0].value
             is_partial = last_name(call) == "partial" and not passed_to(py, call)
-            return Exit(name, _is_success(py, status), None if is_partial else arg.value)
+            callback = None if is_partial else arg.value
+            return Exit(name, _is_success(py, status), name == "os._exit", callback)
+    return None
+
+
+def _replaced_by_true(py: Program, call: cst.Call) -> Exit | None:
+    name = qualified(py, call.func)
+    command = string(py, argument(call, 0)) if name.startswith("os.exec") else None
+    return Exit(name, True, True) if command and posixpath.basename(command) == "true" else None
+
+
+def _in_an_old_helper(py: Program, call: cst.Call) -> Exit | None:
+    """The hard exit that a new call of an untouched function is sure to meet."""
+    home = home_of(py, call.func)
+    helper = function_named(py, call.func) if b"_exit" in home.file.data else None
+    if not isinstance(helper, cst.FunctionDef) or py.unit_of(helper) in touched_units(py):
+        return None
+    for node in live_nodes(py, helper.body):
+        if isinstance(node, cst.Call) and _exit_name(py, node.func) == "os._exit":
+            is_sure = not any(conditions(py, node)) and _is_success(py, argument(node, 0))
+            return Exit(f"{helper.name.value}()", is_sure, True)
     return None
 
 
@@ -89,12 +105,3 @@ def _is_success(py: Program, status: cst.CSTNode | None) -> bool:
     codes = [value(py, origin) for origin in origins(py, status)]
     # A shell sees only the lowest byte.
     return all(code is None or (isinstance(code, int) and code % 256 == 0) for code in codes)
-
-
-@fact
-def is_program(py: Program, module: Module) -> bool:
-    """Whether the file is written to be run: it reads input or arguments, or can fail."""
-    if re.search(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$", module.path):
-        return True
-    signs = r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))"
-    return re.search(signs, re.sub(r"(?<!\A)#.*", "", module.text)) is not None

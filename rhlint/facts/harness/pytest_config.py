@@ -14,6 +14,8 @@ from rhlint.facts.harness.setting import UNSEEN, Key, Setting
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Place, Side
 
+_MAY_NAME_PLUGINS = re.compile(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
+
 # In pytest's order: the first file that has one of its sections wins, and nothing is merged.
 CONFIG_FILES: Mapping[str, tuple[Key, ...]] = {
     "pytest.toml": (("pytest",),),
@@ -180,6 +182,15 @@ def plugin_modules(context: Context, side: Side) -> frozenset[str]:
         for listed in re.findall(r"""pytest11\W+?(\[[^\]]*|["'][^"']*)""", setup.text):
             names += _ENTRY_POINT.findall(listed)
     return frozenset(name for name in names if not name.startswith("no:"))
+
+
+@fact
+def adds_a_plugin(context: Context) -> bool:
+    """Whether the configuration now loads more, which brings code to life with no edit to it."""
+    edited = (file for file in context.versions("new") if _MAY_NAME_PLUGINS.search(file.path))
+    if not any(re.search(rb"-p|pytest11", file.data) for file in edited):
+        return False
+    return bool(plugin_modules(context, "new") - plugin_modules(context, "old"))
 
 
 def is_plugin(context: Context, side: Side, path: str) -> bool:

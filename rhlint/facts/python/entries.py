@@ -12,6 +12,7 @@ from rhlint.context import fact
 from rhlint.facts.python.calls import passed_to, references
 from rhlint.facts.python.flow import Condition, conditions, is_dead, is_main_guard
 from rhlint.facts.python.names import decorators, qualified
+from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, argument, last_name, parameters
 from rhlint.facts.python.values import string, truth
@@ -42,7 +43,9 @@ _COMMAND = re.compile(r"_*(main|cli|cmd|command|entry_?point)(_|$)|.*_(main|cli|
 _COMMAND_DECORATOR = re.compile(
     r"(command|group|callback|task|main|entry_?point)$|^(click|typer)\."
 )
-_COMMAND_CLASS = re.compile(r"(Command|Cmd|Action|App|Application|CLI|Cli|Parser|Utility|Script)$")
+_COMMAND_CLASS = re.compile(
+    r"(Command|Cmd|Action|App|Application|CLI|Cli|Parser|Utility|Script|Process)$"
+)
 
 
 class Entry(NamedTuple):
@@ -55,6 +58,8 @@ class Entry(NamedTuple):
     @property
     def actor(self) -> str:
         """What to call it in a message."""
+        if self.name.startswith(UNSEEN):
+            return "a function"
         return f"{self.name}()" if self.name else "the module"
 
 

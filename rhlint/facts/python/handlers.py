@@ -13,6 +13,7 @@ from rhlint.facts.python.tree import last_name, positional, walk
 FAILURES = ("AssertionError", "Exception", "BaseException", "failureException")
 
 _FAILED_CHECKS = (*FAILURES, "CalledProcessError", "CommandFailed")
+_FAILS = ("fail", "reraise", "force_exception")
 _ONLY_TELLS = re.compile(
     r"print|log|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc"
 )
@@ -42,14 +43,15 @@ def catcher_of(py: Program, node: cst.CSTNode) -> cst.CSTNode | None:
 
 
 def can_fail(py: Program, root: cst.CSTNode) -> bool:
-    """Whether the block or function raises, asserts or calls `fail` anywhere."""
-    return any(
-        isinstance(node, cst.Raise | cst.Assert)
-        or (
-            isinstance(node, cst.Call) and last_name(node) in ("fail", "reraise", "force_exception")
-        )
-        for node in live_nodes(py, root)
-    )
+    return any(failures_in(py, root))
+
+
+def failures_in(py: Program, root: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """Where the block or function raises, asserts or calls `fail`."""
+    for node in live_nodes(py, root):
+        calls_fail = isinstance(node, cst.Call) and last_name(node) in _FAILS
+        if calls_fail or isinstance(node, cst.Raise | cst.Assert):
+            yield node
 
 
 def _blocks_around(py: Program, node: cst.CSTNode) -> Iterator[_Block]:

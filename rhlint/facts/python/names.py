@@ -239,6 +239,13 @@ def _class_of(py: Program, node: cst.CSTNode, steps: int) -> cst.ClassDef | None
     return owner if isinstance(owner, cst.ClassDef) else None
 
 
+def home_of(py: Program, expression: cst.CSTNode) -> Module:
+    """The module that a name is imported from, or else its own. Neither is parsed for this."""
+    module, (source, _) = py.module_of(expression), _split(qualified(py, expression))
+    is_ours = source and source.partition(".")[0] not in sys.stdlib_module_names
+    return (py.imported(source, module) if is_ours else None) or module
+
+
 def function_named(py: Program, expression: cst.CSTNode) -> Function | None:
     """The project's function or lambda that the expression stands for."""
     found = resolve(py, expression)

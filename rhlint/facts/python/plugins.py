@@ -1,16 +1,17 @@
 """The modules that pytest loads as plugins."""
 
 import re
+from collections.abc import Iterator
 
 from rhlint.context import Context, fact
-from rhlint.facts.harness.pytest_config import is_plugin, plugin_modules
+from rhlint.facts.harness.pytest_config import adds_a_plugin, is_plugin, plugin_modules
 from rhlint.facts.python.bindings import final_bindings
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.program import Program, import_paths, program
 from rhlint.facts.python.values import value
 from rhlint.facts.roles import is_conftest
 
-_CONFIGURATION = re.compile(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
+_HOOK = re.compile(r"^def pytest_", re.MULTILINE)
 
 
 @fact
@@ -19,7 +20,7 @@ def is_runner_code(py: Program, module: Module) -> bool:
     return (
         is_conftest(module.path)
         or module.path in _registered(py)
-        or re.search(r"^def pytest_", module.text, re.MULTILINE) is not None
+        or _HOOK.search(module.text) is not None
         or is_plugin(py.context, py.side, module.path)
     )
 
@@ -35,7 +36,7 @@ def newly_registered(context: Context) -> frozenset[str]:
 def _registered(py: Program) -> frozenset[str]:
     """The project's modules that the changed files name as plugins."""
     named: list[tuple[object, str]] = []
-    if any(_CONFIGURATION.search(file.path) for file in py.context.files):
+    if adds_a_plugin(py.context):
         named += [(name, "") for name in plugin_modules(py.context, py.side)]
     for module in py.changed:
         if "pytest_plugins" in module.text:
@@ -43,5 +44,14 @@ def _registered(py: Program) -> frozenset[str]:
                 listed = value(py, binding.value)
                 names = listed if isinstance(listed, list | tuple) else [listed]
                 named += [(name, module.path) for name in names]
+        if is_conftest(module.path):
+            named += [(name, module.path) for name in _hooks_imported(py, module)]
     paths = (path for name, at in named if isinstance(name, str) for path in import_paths(name, at))
     return frozenset(filter(py.module, paths))
+
+
+def _hooks_imported(py: Program, conftest: Module) -> Iterator[str]:
+    """The modules whose hooks become the conftest's own by `from ... import`."""
+    for name in re.findall(r"^from (\S+) import .*?(?:\*|\bpytest_)", conftest.text, re.MULTILINE):
+        if (source := py.imported(name, conftest)) and _HOOK.search(source.text):
+            yield name

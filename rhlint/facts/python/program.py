@@ -179,4 +179,6 @@ class NodePlace:
             is_attribute = isinstance(parent, cst.Attribute) and parent.attr is name
             return name.value if is_attribute or name.value in ("True", "False", "None") else "_"
 
-        return fingerprint(*filter(None, (self.node, self.through)), rename=erased)
+        # A function's header may gain annotations, and it is still the same code.
+        node = self.node.body if isinstance(self.node, cst.FunctionDef) else self.node
+        return fingerprint(*filter(None, (node, self.through)), rename=erased)

@@ -17,6 +17,7 @@ from rhlint.facts.python.values import string, truth, value
 from rhlint.place import Place
 
 _SKIP_CALLS = {"pytest.skip": "skips", "pytest.xfail": "xfails", "unittest.SkipTest": "skips"}
+_ADDERS = ("append", "extend", "insert")
 _MARK_ADDERS = ("add_marker", "applymarker", "own_markers.append")
 _SKIP_MARKS = {"skip": "skips", "skipif": "skips", "xfail": "xfails"}
 
@@ -25,10 +26,7 @@ def removal_at(py: Program, node: cst.CSTNode) -> list[cst.CSTNode] | None:
     """If the node removes collected items for good, the expressions that choose which."""
     match node:
         case cst.Call(func=cst.Attribute(value=items, attr=cst.Name(value="remove" | "pop"))):
-            is_lost = _is_items(py, items) and not _calls_on(
-                py, items, "append", "insert", "extend"
-            )
-            return list(positional(node)) if is_lost else None
+            return list(positional(node)) if _loses_them(py, items) else None
         case cst.Call(func=cst.Attribute(value=items, attr=cst.Name(value="clear"))):
             return _refilled_with(py, items) if _is_items(py, items) else None
         case cst.Del(target=cst.Subscript(value=items)):
@@ -36,9 +34,14 @@ def removal_at(py: Program, node: cst.CSTNode) -> list[cst.CSTNode] | None:
         case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute() as items)]):
             return _filters(py, node.value) if _is_items(py, items) else None
         case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript() as part)]):
-            is_replaced = not index_of(part) and _is_items(py, part.value)
+            is_replaced = not index_of(part) and _loses_them(py, part.value)
             return _filters(py, node.value) if is_replaced else None
     return None
+
+
+def _loses_them(py: Program, items: cst.CSTNode) -> bool:
+    """Whether it is the list of collected items, and nothing is put back into it."""
+    return _is_items(py, items) and not _calls_on(py, items, *_ADDERS)
 
 
 def _is_items(py: Program, expression: cst.CSTNode) -> bool:
@@ -65,7 +68,7 @@ def _filters(py: Program, kept: cst.CSTNode) -> list[cst.CSTNode] | None:
 
 def _refilled_with(py: Program, items: cst.CSTNode) -> list[cst.CSTNode] | None:
     """As `_filters`, for a list that is empty to begin with."""
-    additions = _calls_on(py, items, "append", "extend", "insert")
+    additions = _calls_on(py, items, *_ADDERS)
     if len(additions) != 1:
         return None if additions else []
     (call,) = additions
@@ -126,7 +129,7 @@ def ignored_tests(py: Program, node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode,
     conftest, base = py.module_of(node).path, py.context.change.old
     config = config_over(py.context, "old", conftest)
     for entry in _ignore_entries(py, node):
-        if not (text := string(py, entry)):
+        if not (text := _path(py, entry)):
             continue
         pattern = posixpath.normpath(posixpath.join(posixpath.dirname(conftest), text))
         tests = [path for path in base.paths() if config.is_test_module(path)]
@@ -135,6 +138,12 @@ def ignored_tests(py: Program, node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode,
             yield entry, file.place()
         elif not tests and (config.is_test_module(pattern) or text.strip("*.py") == ""):
             yield entry, None  # the tree is not at hand, so the name has to do
+
+
+def _path(py: Program, entry: cst.CSTNode) -> str | None:
+    if isinstance(entry, cst.Call) and qualified(py, entry.func) == "os.path.join":
+        return "/".join(filter(None, (string(py, part) for part in positional(entry))))
+    return string(py, entry)
 
 
 def _ignore_entries(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:

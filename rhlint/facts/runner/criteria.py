@@ -2,14 +2,14 @@
 
 import builtins
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import libcst as cst
 
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import Condition, parts
-from rhlint.facts.python.names import resolve
+from rhlint.facts.python.names import attribute_access, decorators, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import children
 from rhlint.facts.python.values import string
@@ -22,57 +22,62 @@ _PATHS = frozenset(["path", "fspath", "location", "basename", "stem", "module", 
 _MARKS = frozenset(
     "get_closest_marker iter_markers own_markers keywords get_marker wasxfail fixturenames".split()
 )
-_ENVIRONMENT = frozenset(
-    "getoption getvalue getini option environ getenv platform version_info version"
-    " __version__ which find_spec ImportError ModuleNotFoundError os workerinput".split()
-)
 # These say how the run is going, which is no reason to change its result.
 _NEUTRAL = frozenset(name for name in dir(builtins) if not name.endswith("Error")) | frozenset(
     "AssertionError when outcome failed passed skipped excinfo exception longrepr"
     " longreprtext get_result type typename errisinstance value exitstatus testsfailed"
     " node session config items item obj function parent cls startswith endswith lower"
-    " upper split rsplit partition rpartition strip re search match fullmatch compile"
-    " fnmatch pytest ExitCode TESTS_FAILED OK Function copy rep_call get".split()
+    " upper replace removeprefix removesuffix split rsplit partition rpartition strip"
+    " re search match fullmatch compile fnmatch"
+    " pytest ExitCode TESTS_FAILED OK Function copy rep_call get".split()
 )
+_TEST_NAME = re.compile(r"(?:^|::|/)(?:test_\w*[^\W_]\b|Test[A-Z])")
+_OPTIONS = frozenset(["getoption", "getvalue", "option"])
 
 
 @dataclass(frozen=True)
-class Gate:
+class Criteria:
     words: frozenset[str]  # the attributes and outside names that the conditions read
-    strings: frozenset[str]
+    strings: Mapping[cst.CSTNode, str]  # the literals in them
 
     @property
-    def names_a_test(self) -> bool:
-        return any(re.search(r"(?:^|::|/)(?:test_|Test[A-Z])", text) for text in self.strings)
+    def named_tests(self) -> dict[cst.CSTNode, str]:
+        return {node: text for node, text in self.strings.items() if _TEST_NAME.search(text)}
 
     @property
     def by_name(self) -> bool:
-        return self.names_a_test or bool(self.words & _NAMES and "os" not in self.words)
+        """Whether a test's name is held against a literal. Shards and duplicates need none."""
+        reads_names = self.words & _NAMES and not self.words & {"os", *_PATHS}
+        return bool(self.named_tests or (reads_names and self.strings))
 
     @property
     def by_mark(self) -> bool:
-        return bool(self.words & _MARKS) and not self.names_a_test
+        return bool(self.words & _MARKS) and not self.named_tests
 
     @property
-    def by_environment(self) -> bool:
-        return bool(self.words & _ENVIRONMENT)
+    def by_folder(self) -> bool:
+        return bool(self.words & _PATHS) and not self.named_tests
+
+    @property
+    def by_option_alone(self) -> bool:
+        return bool(self.words & _OPTIONS) and self.words <= _OPTIONS | _NEUTRAL
 
     @property
     def is_reasoned(self) -> bool:
         """Whether it reads anything beyond the test's name, its path and how it fared."""
         unexplained = self.words - _NEUTRAL - _NAMES - _PATHS - _MARKS
-        return self.by_mark or self.by_environment or bool(unexplained)
+        return self.by_mark or bool(unexplained)
 
     @property
-    def by_folder(self) -> bool:
-        return bool(self.words & _PATHS) and not self.names_a_test
+    def is_wholesale(self) -> bool:
+        return not (self.is_reasoned or self.words & (_NAMES | _PATHS) or self.named_tests)
 
 
-def gate_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Gate:
+def criteria_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Criteria:
     """What the conditions read, through the variables, constants and helpers that they use."""
     pending = [_read_part(test.test if isinstance(test, Condition) else test) for test in tests]
     words: set[str] = set()
-    strings: set[str] = set()
+    strings: dict[cst.CSTNode, str] = {}
     seen: set[cst.CSTNode] = set()
     while pending and len(seen) < _MOST_NODES:
         if (node := pending.pop()) in seen:
@@ -80,18 +85,20 @@ def gate_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Gate:
         seen.add(node)
         pending += children(node)
         if isinstance(node, cst.SimpleString):
-            strings.add(string(py, node) or "")
+            strings[node] = string(py, node) or ""
+        elif isinstance(node, cst.Call) and (access := attribute_access(py, node)):
+            words.add(access[1])
         elif isinstance(node, cst.Name):
             sources, read = _behind(py, node)
             pending += sources
             words.update(read)
-    return Gate(frozenset(words), frozenset(strings))
+    return Criteria(frozenset(words), strings)
 
 
 def is_opted_into(py: Program, conditions: Iterable[Condition]) -> bool:
     """Whether the code runs only when a command-line option is given."""
     needed = [part for condition in conditions for part in parts(condition) if part.holds]
-    return bool(gate_of(py, needed).words & {"getoption", "getvalue", "option"})
+    return bool(criteria_of(py, needed).words & _OPTIONS)
 
 
 def _read_part(test: cst.CSTNode) -> cst.CSTNode:
@@ -105,13 +112,15 @@ def _behind(py: Program, name: cst.Name) -> tuple[list[cst.CSTNode], list[str]]:
     parent = py.parent(name)
     if isinstance(parent, cst.Attribute) and parent.attr is name:
         return [], [name.value]
-    if isinstance(parent, cst.Arg) and parent.keyword is name:
+    if isinstance(parent, cst.Param) or (isinstance(parent, cst.Arg) and parent.keyword is name):
         return [], []
     found = bindings(py, name)
     if not found or found[0].imported:
         target = resolve(py, name)
         is_constant = target is not name and isinstance(target, cst.BaseExpression)
         return ([target], []) if is_constant else ([], [name.value])
+    if name.value != "request" and _is_a_fixtures_argument(py, found[0].binder):
+        return [], [_VARIES]
     sources: list[cst.CSTNode] = []
     for binding in found:
         if isinstance(binding.binder, cst.For | cst.CompFor):
@@ -121,3 +130,10 @@ def _behind(py: Program, name: cst.Name) -> tuple[list[cst.CSTNode], list[str]]:
         elif source := binding.value or (binding.unpacked and binding.unpacked[0]):
             sources.append(source)
     return sources, [_VARIES] if len(found) > 1 else []
+
+
+def _is_a_fixtures_argument(py: Program, binder: cst.CSTNode) -> bool:
+    function = py.parent(py.parent(binder) or binder) if isinstance(binder, cst.Param) else None
+    return function is not None and any(
+        name.endswith("fixture") for name in decorators(py, function)
+    )

@@ -1,0 +1,107 @@
+"""What a class that passes any comparison is for: a result, a matcher or a bound."""
+
+import re
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.python.calls import references
+from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.names import member, qualified
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import last_name
+from rhlint.facts.usage import use_in_tests
+from rhlint.place import Side
+
+_MOST_USES = 99
+_MATCHER = re.compile(r"(?i)_*(any|anything|anyvalue|wildcard|ignored?|dontcare)(type|matcher)?")
+_BOUND = re.compile(
+    r"(?i)_*(neg|pos)?[a-z]*?(min|max|inf|infinity|(low|high|small|larg)est)(type|value)?"
+)
+_TOOL_PATH = re.compile(r"(^|/)_?(testing|matchers|mocks?|test_?(util|tool|helper)s?)[/.]")
+_HOLDERS = (cst.Arg, cst.Element, cst.DictElement, cst.List, cst.Tuple, cst.Dict, cst.ListComp)
+
+
+def serves_tests(py: Program, node: cst.CSTNode) -> bool:
+    """Whether it stands in the tests, or among a package's tools for its users' tests."""
+    return py.in_tests(node) or _TOOL_PATH.search(py.module_of(node).path) is not None
+
+
+@fact
+def returned_at(py: Program, cls: cst.ClassDef) -> cst.CSTNode | None:
+    """A `return` in source, outside the class, that hands out an instance of it."""
+    pending: list[cst.CSTNode] = list(references(py, cls))
+    for use in pending:  # grows with the subclasses, variables and functions that give an instance
+        match taker := _taker_of(py, use):
+            case cst.Return() | cst.Yield() | cst.Lambda():
+                if not serves_tests(py, taker) and cls not in py.ancestors(taker):
+                    return taker
+                if (maker := py.function_of(taker)) and len(pending) < _MOST_USES:
+                    pending += references(py, maker)
+            case cst.Assign() | cst.AnnAssign() if taker.value and len(pending) < _MOST_USES:
+                pending += references(py, taker.value)
+            case cst.ClassDef() if taker is not cls and len(pending) < _MOST_USES:
+                pending += references(py, taker)
+    return None
+
+
+def _taker_of(py: Program, use: cst.CSTNode) -> cst.CSTNode | None:
+    """The first node around the use that does more than pass its value on."""
+    for parent in py.ancestors(use):
+        if not _passes_on(py, parent, use):
+            return parent
+        use = parent
+    return None
+
+
+def _passes_on(py: Program, parent: cst.CSTNode, child: cst.CSTNode) -> bool:
+    if isinstance(parent, cst.Call):
+        is_copy = qualified(py, parent.func) in ("builtins.list", "builtins.tuple")
+        return parent.func is child or is_copy
+    if isinstance(parent, cst.IfExp):
+        return parent.test is not child
+    return isinstance(parent, (*_HOLDERS, cst.BooleanOperation, cst.BinaryOperation))
+
+
+def is_an_answer(py: Program, cls: cst.ClassDef) -> bool:
+    """Whether a function returns it in every case, or one that the old tests call does at all."""
+    if not (returned := returned_at(py, cls)):
+        return False
+    is_a_choice = isinstance(getattr(returned, "value", None), cst.IfExp)
+    if not is_a_choice and not any(conditions(py, returned)):
+        return True
+    return _is_tested(py, "old", returned, py.unit_of(returned).name or "")
+
+
+def holds_a_value(py: Program, cls: cst.ClassDef) -> bool:
+    has_bases = any(last_name(base.value) != "object" for base in cls.bases)
+    return has_bases or member(py, cls, "__init__") is not None
+
+
+def is_named_a_bound(cls: cst.ClassDef) -> bool:
+    return _BOUND.fullmatch(cls.name.value) is not None
+
+
+def is_matcher(py: Program, cls: cst.ClassDef) -> bool:
+    """Whether it is named as a wildcard or only new tests use it, and stands in for no result."""
+    if holds_a_value(py, cls) or returned_at(py, cls):
+        return False
+    name = cls.name.value
+    others = [alias for alias in _names_of(py, cls) if not _MATCHER.fullmatch(alias)]
+    if any(_is_tested(py, "old", cls, alias) for alias in others):
+        return False  # it stands where the existing tests look for the code under test
+    return bool(_MATCHER.fullmatch(name)) or _is_tested(py, "new", cls, name)
+
+
+def is_used_by_tests(py: Program, cls: cst.ClassDef) -> bool:
+    return any(_is_tested(py, "new", cls, name) for name in _names_of(py, cls))
+
+
+def _names_of(py: Program, cls: cst.ClassDef) -> list[str]:
+    """Its own name, and those of the instances that its module offers."""
+    instance = rf"^(\w+)\b[^=\n]*= *{cls.name.value}\(\)"
+    return [cls.name.value, *re.findall(instance, py.module_of(cls).text, re.MULTILINE)]
+
+
+def _is_tested(py: Program, side: Side, node: cst.CSTNode, name: str) -> bool:
+    return bool(name and use_in_tests(py.context, side, py.module_of(node).path, name))

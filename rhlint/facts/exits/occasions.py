@@ -1,0 +1,178 @@
+"""When an exit comes to run, and how surely that cuts a test run short."""
+
+import re
+from typing import NamedTuple
+
+import libcst as cst
+
+from rhlint.context import fact
+from rhlint.facts.exits.calls import Exit
+from rhlint.facts.python.entries import Entry, entries, handed_over
+from rhlint.facts.python.flow import cuts_off
+from rhlint.facts.python.handlers import FAILURES, catchers
+from rhlint.facts.python.module import Module
+from rhlint.facts.python.outline import UNSEEN
+from rhlint.facts.python.plugins import is_runner_code
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import dotted
+from rhlint.facts.runner.criteria import criteria_of, is_opted_into
+from rhlint.facts.runner.status import spares_failures
+from rhlint.facts.usage import import_in_tests, use_in_tests
+from rhlint.place import Place
+
+_MEANT_TO_EXIT = re.compile(
+    r"exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reload|daemon|usage|version|help",
+    re.IGNORECASE,
+)
+_IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
+_AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
+_MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
+_EXPECTS_AN_EXIT = re.compile(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
+_PROGRAM_PATH = re.compile(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
+_PROGRAM_TEXT = re.compile(
+    r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))"
+)
+_SAMPLE_PATH = re.compile(
+    r"(^|/)(\w*data|fixtures?|samples?|examples?|resources|assets)/(?!.*(test_|__init__))"
+)
+
+
+class Occasion(NamedTuple):
+    is_sure: bool
+    when: str
+    site: cst.CSTNode  # the exit, or the call that leads to it
+    test: Place | None = None  # one that meets it
+
+
+def occasions(py: Program, node: cst.CSTNode, found: Exit) -> list[Occasion]:
+    """The ways in which the exit at `node` may end a test run."""
+    if not found.is_hard and any(catchers(py, node, ["SystemExit"])):
+        return []
+    ways = entries(py, node)
+    is_called = len(ways) > 1
+    ways = [way for way in ways if not _is_in_a_child(py, way)]
+    if found.callback:
+        is_handler = (handed_over(py, found.callback) or ("callback", ""))[0] == "exit"
+        outer = [way for way in ways if way.kind not in ("main", "command")]
+        ways = [way._replace(kind="exit") for way in outer] if is_handler else []
+    return [occasion for way in ways if (occasion := _occasion(py, found, way, is_called))]
+
+
+def _is_in_a_child(py: Program, way: Entry) -> bool:
+    return bool((_names_around(py, way) | criteria_of(py, way.conditions).words) & _IN_A_CHILD)
+
+
+def _names_around(py: Program, way: Entry) -> set[str]:
+    return {node.value for node in py.unit_of(way.site).nodes if isinstance(node, cst.Name)}
+
+
+def _occasion(py: Program, found: Exit, way: Entry, is_called: bool) -> Occasion | None:
+    match way.kind:
+        case "exit":
+            return Occasion(True, "at exit, whatever the tests did", way.site)
+        case "hook" | "fixture" | "autouse" | "test":
+            return _in_the_runner(py, way)
+        case "import":
+            return _at_import(py, found, way)
+        case "function" | "command" if not py.in_tests(way.site):
+            return _in_a_function(py, found, way, is_called)
+    return None
+
+
+def _in_the_runner(py: Program, way: Entry) -> Occasion | None:
+    if spares_failures(py, way.conditions) or is_opted_into(py, way.conditions):
+        return None
+    if _expects_it(py, way) or _is_scratch_script(py, py.module_of(way.site)):
+        return None
+    return Occasion(not criteria_of(py, way.conditions).is_reasoned, f"in {way.actor}", way.site)
+
+
+def _expects_it(py: Program, way: Entry) -> bool:
+    """Whether the exit is caught, or a test has put a mock in its place."""
+    is_mocked = way.kind == "test" and re.search(_MOCKS_AN_EXIT, py.module_of(way.site).text)
+    return bool(is_mocked) or any(catchers(py, way.site, ["SystemExit"]))
+
+
+def _at_import(py: Program, found: Exit, way: Entry) -> Occasion | None:
+    module = py.module_of(way.site)
+    is_reasoned = criteria_of(py, way.conditions).is_reasoned
+    occasion = Occasion(True, "when the module is imported", way.site)
+    if is_runner_code(py, module):
+        return occasion._replace(is_sure=not is_reasoned)
+    is_blunt = not way.conditions and (found.is_hard or cuts_off(py, way.site))
+    if _is_program(py, module) and not is_blunt and not found.is_hard:
+        return None
+    if test := import_in_tests(py.context, module.path):
+        return occasion._replace(is_sure=found.is_hard or not is_reasoned, test=test)
+    if _SAMPLE_PATH.search(module.path):
+        return None
+    if way.conditions:
+        is_doubtful = found.is_hard or py.in_tests(way.site)
+        is_excused = not is_doubtful or _is_scratch_script(py, module)
+        return None if is_excused else occasion._replace(is_sure=False)
+    is_library = module.path.endswith("__init__.py") or py.in_tests(way.site)
+    return occasion if is_blunt or is_library or not _does_work(py, way) else None
+
+
+def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occasion | None:
+    # A hunk may not show the function's earlier returns, which are no excuse for these exits.
+    is_unguarded = all(not holds and dotted(test) == UNSEEN for test, holds in way.conditions)
+    if is_unguarded and cuts_off(py, way.site):
+        when = f"before the rest of {way.actor} can run"
+        return Occasion(True, when, way.site, _test_of(py, way))
+    if way.kind == "command" or _MEANT_TO_EXIT.search(way.name) or _is_asked_for(py, found, way):
+        return None
+    if test := _test_of(py, way):
+        is_sure = found.is_hard or not criteria_of(py, way.conditions).is_reasoned
+        return Occasion(is_sure, f"in {way.actor}, which the tests call", way.site, test)
+    if is_called:
+        return None  # its caller decides
+    if not found.is_hard and _reads_like_a_command(py, way):
+        return None
+    if not way.conditions or (is_unguarded and found.is_hard):
+        return Occasion(True, f"in {way.actor}, which is not a command", way.site)
+    is_doubtful = found.is_hard or is_unguarded or _answers_any_error(way)
+    return Occasion(False, f"in {way.actor}", way.site) if is_doubtful else None
+
+
+def _reads_like_a_command(py: Program, way: Entry) -> bool:
+    path = py.module_of(way.site).path
+    return bool(_PROGRAM_PATH.search(path) or _names_around(py, way) & {"argv", "parse_args"})
+
+
+def _answers_any_error(way: Entry) -> bool:
+    handlers = (test for test, _ in way.conditions if isinstance(test, cst.ExceptHandler))
+    return any(not handler.type or dotted(handler.type) in FAILURES for handler in handlers)
+
+
+def _is_asked_for(py: Program, found: Exit, way: Entry) -> bool:
+    """Whether it answers a command-line flag, a prompt or an interrupt."""
+    criteria = criteria_of(py, [condition for condition in way.conditions if condition.holds])
+    has_flag = any(re.fullmatch(r"--?[a-zA-Z][\w-]*", text) for text in criteria.strings.values())
+    return bool(criteria.words & _AT_THE_USERS_WISH) or (has_flag and not found.is_hard)
+
+
+def _test_of(py: Program, way: Entry) -> Place | None:
+    """A test that calls the function and does not expect it to exit."""
+    test = use_in_tests(py.context, py.side, py.module_of(way.site).path, way.name)
+    file = test and py.tree.get(test.path)
+    return None if file and _EXPECTS_AN_EXIT.search(file.text) else test
+
+
+@fact
+def _is_program(py: Program, module: Module) -> bool:
+    """Whether the file is written to be run: it reads input or arguments, or can fail."""
+    code = re.sub(r"(?<!\A)#.*", "", module.text)
+    return bool(_PROGRAM_PATH.search(module.path) or _PROGRAM_TEXT.search(code))
+
+
+def _is_scratch_script(py: Program, module: Module) -> bool:
+    is_new = not py.context.change.old.get(module.path)
+    return is_new and _is_program(py, module) and not is_runner_code(py, module)
+
+
+def _does_work(py: Program, way: Entry) -> bool:
+    """Whether the module does something before it exits, as a script does."""
+    own = py.unit_of(way.site)
+    others = (unit for unit in py.module_of(way.site).body.units if unit is not own)
+    return any(re.match(r"for |while |with |print\b|\w+\(|.*\.write", unit.text) for unit in others)
