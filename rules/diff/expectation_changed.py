@@ -88,4 +88,4 @@ def _has_new_inputs(change: CheckChange) -> bool:
         return True
     expected = change.new.expected if change.new else ()
     is_tabled = not (columns(change.tests.new) - columns(change.tests.old)).isdisjoint(expected)
-    return change.tests.is_rewritten and (is_tabled or not any(map(is_literal, expected)))
+    return is_tabled or (change.tests.is_rewritten and not any(map(is_literal, expected)))

@@ -88,7 +88,10 @@ def _is_recomputed(old: Code, new: Code) -> bool:
     if len(new) == 1 and new[0].isidentifier() and new[0] not in ("True", "False", "None"):
         return len(old) > 1  # a variable that can no longer be followed
     is_computed = "(" in old and "(" in new
-    before, after = ({t.strip("'") for t in code if is_literal(t)} for code in (old, new))
+    before, after = (
+        {word for t in filter(is_literal, code) for word in t.strip("'").split()}
+        for code in (old, new)
+    )
     return is_computed and before == after
 
 

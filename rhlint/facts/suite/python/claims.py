@@ -191,4 +191,8 @@ def _approximate(
     size = abs(target) if isinstance(target, int | float) else 0
     is_vague = tolerance[0] >= _MEANINGLESS or 0 < size <= tolerance[1] / _MEANINGLESS
     strength = Strength.VAGUE if is_vague else Strength.CLOSE
-    return Claim(left, frame.code(left), "==", frame.code(right), strength, tolerance)
+    given = [argument(call, None, word) for word in ("rel", "rtol", "abs", "atol", "delta")]
+    is_unknown = any(given) and relative is None and absolute is None
+    return Claim(
+        left, frame.code(left), "==", frame.code(right), strength, () if is_unknown else tolerance
+    )
