@@ -100,7 +100,7 @@ def _comparing(
 def _folded(frame: Frame, node: cst.BaseExpression | None) -> Code:
     """So that `"a b".split()` reads as `["a", "b"]`, and `60 * 60` as `3600`."""
     source, at = frame.origin(node) if node else (None, frame)
-    if isinstance(source, cst.Call | cst.BinaryOperation) and is_closed(at, source):
+    if isinstance(source, cst.Call | cst.BinaryOperation) and is_closed(at, source, depth=0):
         found = value(frame.py, source)
         if isinstance(found, list) and all(isinstance(item, str) for item in found):
             return ("<List", *map(ascii, found), ">")
