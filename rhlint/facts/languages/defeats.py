@@ -10,6 +10,7 @@ from rhlint.facts.languages.names import function_named, mentions
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.steps import Visit, contents
+from rhlint.facts.languages.tables import loop_table
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow, is_scalar, truth, value
 from rhlint.facts.suite.model import Defeat
@@ -78,6 +79,8 @@ def _enclosure(source: Source, node: Node, top: Node) -> Defeat | None:
     while node is not top and (parent := node.parent):
         if handler := _swallower(source, node, parent, top):
             return Defeat(source.place(handler), "has its failure swallowed")
+        if isinstance(node, n.Block) and loop_table(source, parent, {}) == []:
+            return Defeat(source.place(parent), "runs over an empty table")
         if _comes_too_late(source, parent, top):
             return Defeat(source.place(parent.children[0]), "runs after the test has ended")
         for skip in rust.skips_on(source, node) if node.marks and source.family == "rust" else ():

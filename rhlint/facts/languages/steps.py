@@ -14,6 +14,7 @@ from rhlint.facts.languages.names import function_named, overload
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.tables import loop_table
+from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Given, Term, follow, is_scalar, value
 
 _MAX_DEPTH = 4
@@ -65,8 +66,13 @@ def tables_of(source: Source, test: Declared, found: list[Visit]) -> list[list[C
     """Those of its declaration, of the loops that it is declared in, and of its own loops."""
     loops: list[tuple[Node, Given]] = [(above, {}) for above in n.ancestors(test.node)]
     loops += [(loop, visit.given) for visit in found for loop in contents(source, visit.body).loops]
-    tables = (loop_table(source, loop, given) for loop, given in loops)
-    return [*test.tables, *(table for table in tables if table is not None)]
+    # Loops that follow one another with the same variables do not multiply: they are one table.
+    tables: dict[tuple[str, ...], dict[Node, Case]] = {}
+    for loop, given in loops:
+        for case in loop_table(source, loop, given) or ():
+            variables = tuple(word for pattern in case.given for word in tokens(pattern))
+            tables.setdefault(variables, {})[case.node] = case
+    return [*test.tables, *(list(cases.values()) for cases in tables.values())]
 
 
 @fact

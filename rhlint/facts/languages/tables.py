@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.frameworks import Case
+from rhlint.facts.languages.names import binding
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.values import Given, Term, elements, unwrapped
@@ -38,7 +39,8 @@ def _entries(node: Node) -> list[n.Entry]:
 
 def _is_filled(source: Source, table: n.Name) -> bool:
     """Whether a list that starts empty is mentioned anywhere but there and in the loop."""
-    scope = n.enclosing(table, n.Function) or source.root
+    found = binding(source, table)
+    scope = (found and found.holder.parent) or source.root
     return sum(name.name == table.name for name in n.find(scope, n.Name)) != 2
 
 

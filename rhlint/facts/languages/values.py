@@ -244,8 +244,8 @@ def _call(call: n.Call, fold: Callable[[Node], Any], constructor: re.Pattern[str
         pairs = pairs if name.endswith("ofEntries") else pairs[0]
         return pairs if isinstance(pairs, dict) else {hashable(k): v for k, v in pairs}
     match call:
-        case n.Call(n.Member(n.Items() as parts, "join" | "concat"), separator):
-            return (fold(separator[0]) if separator else "").join(map(spelled, fold(parts)))
+        case n.Call(n.Member(n.Items() as parts, "join"), [separator]):
+            return spelled(fold(separator)).join(map(spelled, fold(parts)))
         case n.Call(n.Name("atob"), [text]) | n.Call(
             n.Member(n.Name("Buffer"), "from"), [text, n.Literal("base64")]
         ):
