@@ -124,9 +124,11 @@ def _is_inherited(py: Program, group: cst.ClassDef) -> bool:
 def _shadowing(py: Program, definition: cst.FunctionDef | cst.ClassDef) -> Iterator[Skip]:
     """A later statement that takes the definition's name away from it."""
     scope, name = py.scope_of(definition), definition.name.value
-    last = bound_in(py, scope, name)[-1]
     if not py.unit_of(definition).name:  # under an `if`, whose other branch may define it too
         return
+    if not (bound := bound_in(py, scope, name)):  # in a class whose header does not parse
+        return
+    last = bound[-1]
     # `test = decorate(test)` keeps it.
     if last.binder is not definition and not (
         isinstance(last.value, cst.Call) and name in map(dotted, (a.value for a in last.value.args))
