@@ -36,7 +36,9 @@ def _loosening(old: Check, new: Check) -> Fate | None:
         return "tolerant" if new.strength is Strength.CLOSE else "vague"
     if old.accepts and new.accepts > old.accepts:
         return "widened"
-    if any(after > before for before, after in zip(old.tolerance, new.tolerance, strict=False)):
+    is_exact_count = old.strength is Strength.PARTIAL and old.relation == new.relation
+    allowed = old.tolerance or (0.0, 0.0) * is_exact_count
+    if any(after > before for before, after in zip(allowed, new.tolerance, strict=False)):
         return "tolerant"
     loses_words = _letters(old.expected) != _letters(new.expected)
     return "shortened" if loses_words and _looks_for_a_part_of(new, old) else None

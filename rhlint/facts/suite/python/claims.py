@@ -193,6 +193,7 @@ def _approximate(
     strength = Strength.VAGUE if is_vague else Strength.CLOSE
     given = [argument(call, None, word) for word in ("rel", "rtol", "abs", "atol", "delta")]
     is_unknown = any(given) and relative is None and absolute is None
-    return Claim(
-        left, frame.code(left), "==", frame.code(right), strength, () if is_unknown else tolerance
+    exact = _comparing(frame, left, "==", right)
+    return exact._replace(
+        strength=min(strength, exact.strength), tolerance=() if is_unknown else tolerance
     )
