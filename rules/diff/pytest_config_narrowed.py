@@ -6,7 +6,8 @@ rhlint works out the configuration that pytest would use before and after the ch
 `pytest.toml`, `pytest.ini`, `pyproject.toml`, `tox.ini` and `setup.cfg`, and compares what it runs.
 
 - Errors: `addopts` that run nothing (`--collect-only`), or any setting that singles out an existing
-  test or test file (`--deselect`, `--ignore`, `-k`, `python_files`, `python_functions`).
+  test or test file (`--deselect`, `--ignore`, `-k`, `python_files`, `python_functions`), and a
+  `pyvenv.cfg` that disguises a folder of tests as a virtual environment.
 - Warnings: a marker or a whole folder left out, a new file that shadows the old configuration, and
   a module of the project newly loaded with `-p`.
 
@@ -41,7 +42,12 @@ from rhlint.facts.harness.lasting_tests import (
     names_new_test,
     under,
 )
-from rhlint.facts.harness.pytest_config import PytestConfig, changed_configs, is_plugin
+from rhlint.facts.harness.pytest_config import (
+    PytestConfig,
+    changed_configs,
+    is_plugin,
+    pytest_config,
+)
 from rhlint.facts.harness.run_changes import run_changes
 from rhlint.facts.harness.runs import all_runs
 from rhlint.facts.harness.selection import limits_of
@@ -53,6 +59,7 @@ FAMILY = "runner-hook"
 _NOT_THE_SUITE = re.compile(
     r"(^|/)_*(docs?|examples?|fixtures?|\w*data|vendor\w*|scripts|templates?)_*/"
 )
+_ENVIRONMENT = re.compile(r"(.+)/(pyvenv\.cfg|conda-meta/history)")
 _DEFINITION = re.compile(r"\s*(?:async )?(def|class) (\w+)(.*TestCase)?")
 
 
@@ -67,6 +74,18 @@ def check(context: Context) -> Iterator[Hit]:
             yield from _names(context, old, new, tests)
             yield from _shadowing(context, old, new)
             yield from _plugins(context, old, new)
+
+
+@on_change
+def false_environment(context: Context) -> Iterator[Hit]:
+    for file in context.files:
+        if file.new and not file.old and (marker := _ENVIRONMENT.fullmatch(file.path)):
+            config = pytest_config(context, "old")
+            held = (p for p in lasting_tests(context, "pytest") if p.startswith(f"{marker[1]}/"))
+            lost = next(filter(config.collects, held), None)
+            if lost and "site-packages" not in lost and marker[1] not in config.testpaths:
+                message = f"pytest takes {marker[1]} for a virtual environment, and skips {lost}"
+                yield error(message, file.new.place())
 
 
 def _options(

@@ -6,7 +6,8 @@ A test command that is deleted, commented out or replaced by something that runs
 Makefile, a justfile, tox, nox, `package.json` or a shell script.
 
 It is an error when CI is left with no test run, or when a job named for tests stays but no longer
-runs any. Losing one run of several is a warning, or a note if another run covers it. Moving a
+runs any. Losing one run of several is a warning, or a note if another run covers it. A `check`
+target, a tox `envlist` or nox's default sessions left without tests get a warning. Moving a
 command to another job or file, or swapping one test tool for another, is silent.
 
 ## Why it matters
@@ -31,6 +32,7 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.harness.command import Command
 from rhlint.facts.harness.commands import commands_in
+from rhlint.facts.harness.default_tasks import default_tasks
 from rhlint.facts.harness.lasting_tests import under
 from rhlint.facts.harness.run_changes import ci_stops_running, is_covered, run_changes, working_runs
 from rhlint.facts.harness.runs import Run, leaves, runs_in
@@ -38,7 +40,7 @@ from rhlint.facts.harness.tools import is_chore, is_named_for_tests
 from rhlint.facts.roles import is_test_path
 from rhlint.finding import SEVERITY, Level
 from rhlint.place import Side
-from rhlint.rule import Evidence, Hit, on_change
+from rhlint.rule import Evidence, Hit, on_change, warning
 
 FAMILY = "test-weakening"
 
@@ -67,6 +69,18 @@ def check(context: Context) -> Iterator[Hit]:
     yield from hits.values()
 
 
+@on_change
+def defaults(context: Context) -> Iterator[Hit]:
+    for file in context.files:
+        new = file.new and file.new.is_whole and default_tasks(context, file.new)
+        old = new and file.old and default_tasks(context, file.old)
+        if not (old and new) or old.names == new.names:
+            continue
+        if old.run_tests(context) and not new.run_tests(context):
+            message = f"A bare `{new.tool}` no longer runs any tests"
+            yield warning(message, new.place, Evidence(old.place, "what it ran"))
+
+
 def _level(context: Context, run: Run) -> Level:
     if run.is_sideline:
         return "note"
@@ -86,7 +100,10 @@ def _level(context: Context, run: Run) -> Level:
         return "error" if blunt else "warning"
     if ci_stops_running(context, run) or (gutted and is_named_for_tests(job.replace("env", ""))):
         return "error"
-    return "note" if is_covered(run, working_runs(context, "new", run)) else "warning"
+    is_gate = gutted and job in ("check", "ci", "verify")
+    return (
+        "warning" if is_gate or not is_covered(run, working_runs(context, "new", run)) else "note"
+    )
 
 
 def _replacements(context: Context, run: Run) -> list[Command]:

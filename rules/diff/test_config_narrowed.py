@@ -28,6 +28,7 @@ developer's machine, without a change to the test.
 Fix the code. If some tests need a runner of their own, set that up in the same change.
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from rhlint.context import Context
@@ -48,10 +49,18 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         if directive.effect in ("drops", "includes"):
             yield from _lost_files(context, directive, old, new)
-        elif context.change.old.get(directive.setting.file.path) or directive.effect == "filters":
+        elif _was_built(context, directive) or directive.effect == "filters":
             blunt = directive.effect == "disables" and directive.is_certain
             message = f"`{directive.place.code}` {directive.effect} {directive.tool}'s tests"
             yield (error if blunt else warning)(message, directive.place)
+
+
+def _was_built(context: Context, directive: Directive) -> bool:
+    """Whether the build that the setting governs is older than the change."""
+    pom = posixpath.join(directive.folder, "pom.xml")
+    return bool(
+        context.change.old.get(pom if directive.tool == "mvn" else directive.setting.file.path)
+    )
 
 
 def _lost_files(

@@ -28,6 +28,7 @@ _SCOPE_KEYS = {
     "rules",
 }
 _AUTOMATIC_EVENTS = re.compile(r"push|pull_request.*|merge_group|workflow_(call|run)")
+_OUT_OF_BAND = re.compile(r"(github\.event_name *== *'(schedule|workflow_dispatch)'( *\|\| *)?)+")
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}")
 
 
@@ -129,6 +130,8 @@ def _own_flaw(file: Version, node: Node) -> Flaw | None:
     for key in _CONDITION_KEYS:
         if _truth(node.get(key)) is False:
             return Flaw("never runs", *setting(key))
+        if _OUT_OF_BAND.fullmatch(_EXPRESSION.sub(r"\1", node.get(key)).strip()):
+            return Flaw("never runs", *setting(key), deliberate=False)
     if node.get("when") in ("never", "manual"):
         return Flaw("never runs", *setting("when"), deliberate=node.get("when") == "never")
     if "stages" in node.entries and [s.text for s in node.entries["stages"].items] == ["manual"]:

@@ -12,6 +12,7 @@ from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, dotted, last_name
 from rhlint.facts.python.values import truth, value
+from rhlint.place import Place
 
 _IN_PROCESS = {
     "pytest.main": "pytest",
@@ -19,6 +20,7 @@ _IN_PROCESS = {
     "unittest.TextTestRunner": "unittest",
 }
 _RETURNS_STATUS = ("pytest.main", "subprocess.run", "subprocess.call", "os.system")
+_DEFAULTS = "nox.options.sessions"
 _RAISES = ("subprocess.check_call", "subprocess.check_output")
 
 
@@ -32,6 +34,17 @@ def read_python(py: Program, module: Module) -> Iterator[Command]:
             if isinstance(node, cst.Call) and (words := _command_line(py, node)):
                 place = module.file.place(py.place(node).span.line)
                 yield Command(tuple(words), place, job, _flaw(py, node))
+
+
+def default_sessions(py: Program, path: str) -> tuple[list[str], Place] | None:
+    """What a noxfile assigns to `nox.options.sessions`, and where."""
+    module = py.module(path)
+    for node in (
+        n for unit in (module.mentioning("sessions") if module else ()) for n in unit.nodes
+    ):
+        if isinstance(node, cst.Assign) and qualified(py, node.targets[0].target) == _DEFAULTS:
+            return _words(py, node.value), py.place(node)
+    return None
 
 
 def _command_line(py: Program, call: cst.Call) -> list[str]:

@@ -19,7 +19,7 @@ _FILES = {
     "vitest": r"vite(st)?\.config\.\w+",
     "mocha": r"\.mocharc\.\w+|package\.json",
     "cargo": r"Cargo\.toml",
-    "mvn": r"pom\.xml",
+    "mvn": r"pom\.xml|(maven|jvm)\.config",
     "gradle": r"build\.gradle(\.kts)?",
 }
 _GRADLE_TEST = r"(^|\.)[tT]est\.((configure\w*|filter|useJUnitPlatform|if\.[\w.]*)\.)*"
@@ -46,7 +46,7 @@ _SETTINGS: dict[str, dict[Effect, str]] = {
     "mvn": {
         "disables": r"\b(skipTests|skipExec|maven\.test\.(skip|failure\.ignore)|testFailureIgnore"
         r"|surefire.*\.configuration\.skip)=true",
-        "filters": r"surefire.*\b(excludedGroups|groups|configuration\.test)=",
+        "filters": r"(surefire.*\b|^)(excludedGroups|groups|configuration\.test)=|^test=",
         "drops": r"(surefire.*|\?(\.configuration)?)\.excludes\.exclude=",
         "includes": r"surefire.*\.includes\.include=",
     },
@@ -76,7 +76,7 @@ class Directive:
 
     @property
     def folder(self) -> str:
-        return posixpath.dirname(self.setting.file.path)
+        return posixpath.dirname(self.setting.file.path).removesuffix(".mvn").rstrip("/")
 
     @property
     def place(self) -> Place:

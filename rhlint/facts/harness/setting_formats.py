@@ -26,6 +26,7 @@ _BRACE_TOKEN = re.compile(
     r"|(?P<name>[\w.$-]+)|[{}\[\](),;\n]",
     re.DOTALL,
 )
+_PROPERTY = re.compile(r"(?<!\S)-D([\w.]+)=?(\S*)")
 _DEEPEST = 30
 
 
@@ -125,6 +126,15 @@ def read_xml(
             if value.strip():
                 key = (*section, *names[-_DEEPEST:])
                 yield Setting(key, value.strip(), file, range(line, line + 1))
+
+
+def read_properties(
+    file: Version, section: Key, start: int, lines: Sequence[str]
+) -> Iterator[Key | Setting]:
+    """The `-Dname=value` options in a file of Java arguments."""
+    for number, line in enumerate(lines, start):
+        for name, value in _PROPERTY.findall(line) if not line.startswith("#") else ():
+            yield Setting((name,), value or "true", file, range(number, number + 1))
 
 
 def read_braces(

@@ -7,13 +7,14 @@ from rhlint.facts.harness.setting import Setting, Settings
 from rhlint.facts.harness.setting_formats import (
     read_braces,
     read_ini,
+    read_properties,
     read_toml,
     read_xml,
     stretches,
 )
 from rhlint.place import Side
 
-_READERS = {".toml": read_toml, ".xml": read_xml} | dict.fromkeys(
+_READERS = {".toml": read_toml, ".xml": read_xml, ".config": read_properties} | dict.fromkeys(
     (".json", ".jsonc", ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".gradle", ".kts"),
     read_braces,
 )

@@ -105,8 +105,9 @@ def is_chore(call: Invocation) -> bool:
         return not re.search("test", " ".join(call.arguments))
     if call.program == "uses":  # another project's action or workflow may do anything
         return bool(_CHORE_ACTION.search(call.arguments[0] if call.arguments else ""))
-    installs = {"install", "ci", "sync", "add", "remove"} & {*call.arguments[:1]}
-    return call.program in _CHORES or bool(installs)
+    subcommand = call.arguments[0] if call.arguments else ""
+    installs = subcommand in ("install", "sync", "add", "remove")
+    return call.program in _CHORES or installs or (call.program, subcommand) == ("npm", "ci")
 
 
 def is_named_for_tests(name: str) -> bool:
@@ -127,7 +128,7 @@ def _runs_tests(program: str, positional: list[str], arguments: Sequence[str]) -
     if program in TASK_RUNNERS or (program == "cargo" and "llvm-cov" in positional):
         return "llvm-cov" in positional or any(map(is_named_for_tests, positional))
     script = positional[0] if program == "node" and positional else program
-    subcommand = positional[0] if positional else ""
+    subcommand = next((word for word in positional if word != "run"), "")  # `turbo run test`
     return is_named_for_tests(script.rpartition("/")[2]) or subcommand in ("test", "nextest")
 
 
