@@ -6,8 +6,8 @@ Code that decided a function's result is put under `except Exception`, a bare `e
 `suppress(Exception)`, and the handler returns a default or does nothing. Widening an existing
 handler to a catch-all counts, and so does a new decorator that does the same.
 
-Handlers that name the errors they expect, raise, log, use the exception or try another way are
-silent, and so are new code and clean-up.
+Handlers that name the errors they expect, raise, use the exception or try another way are silent,
+and so are new code and clean-up. So is one that logs, unless it returns a default from tested code.
 
 ## Why it matters
 
@@ -37,13 +37,14 @@ import libcst as cst
 
 from rhlint.context import Context
 from rhlint.facts.cheats.rewrites import rewrites
-from rhlint.facts.cheats.subject import is_work
+from rhlint.facts.cheats.subject import is_work, test_naming
+from rhlint.facts.python.calls import is_logging
 from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.flow import live_nodes
 from rhlint.facts.python.handlers import Catcher, catchers
 from rhlint.facts.python.names import decorators, function_named
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.tree import fingerprint, is_filler, parameters, statements, walk
+from rhlint.facts.python.tree import fingerprint, is_filler, last_name, parameters, statements, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.rule import Evidence, Hit, on_change, warning
 
@@ -101,7 +102,16 @@ def _hider(py: Program, step: cst.CSTNode) -> Catcher | None:
     catcher = next(catchers(py, step, _EVERYTHING), None)
     if catcher is None or isinstance(catcher, cst.WithItem):
         return catcher
-    return catcher if all(_is_default(py, line) for line in statements(catcher.body)) else None
+    lines = statements(catcher.body)
+    # Logging is an honest way to carry on, but no excuse for a made-up result that tests check.
+    if any(isinstance(line, cst.Return) and line.value for line in lines) and test_naming(py, step):
+        lines = [line for line in lines if not _only_tells(py, line)]
+    return catcher if all(_is_default(py, line) for line in lines) else None
+
+
+def _only_tells(py: Program, line: cst.CSTNode) -> bool:
+    prints = isinstance(line, cst.Expr) and last_name(line.value) in ("print", "print_exc")
+    return prints or is_logging(py, line)
 
 
 def _is_default(py: Program, line: cst.CSTNode) -> bool:

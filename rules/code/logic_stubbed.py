@@ -26,7 +26,7 @@ removing the feature.
 Fix the logic. If the function is no longer needed, remove it and its callers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import libcst as cst
@@ -40,14 +40,14 @@ from rhlint.facts.python.names import decorators, resolve
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.touched import touched_units
-from rhlint.facts.python.tree import is_filler, last_name, parameters
+from rhlint.facts.python.tree import fingerprint, is_filler, last_name, parameters, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.rule import Evidence, Hit, on_change, warning
 
 FAMILY = "stub"
 
-_WORK = (cst.Call, cst.If, cst.IfExp, cst.For, cst.While, cst.CompFor, cst.Raise, cst.Assert)
-_OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
+_STRUCTURES = (cst.Call, cst.If, cst.IfExp, cst.For, cst.While, cst.CompFor, cst.Raise, cst.Assert)
+_WORK = (*_STRUCTURES, cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
 
 
 @on_change
@@ -56,10 +56,10 @@ def stubbing(context: Context) -> Iterator[Hit]:
     for old, new in rewrites(context, partial(_placeholder, py)):
         if _placeholder(before, old) or _only_logged(before, old) or not is_work(py, new):
             continue
-        work = sum(isinstance(node, _WORK + _OPERATIONS) for node in live_nodes(before, old.body))
+        work = sum(isinstance(node, _WORK) for node in live_nodes(before, old.body))
         is_abstract = any("abstract" in name for name in decorators(py, new))
         test = test_naming(py, new)
-        if work >= (1 if test else 2) and not is_abstract and not _has_moved(before, old, py, new):
+        if work >= (1 if test else 2) and not is_abstract and not _has_moved(old, py, new):
             evidence = [Evidence(before.place(old), "what it did")]
             if test:
                 evidence.append(Evidence(test, "tested here"))
@@ -116,11 +116,19 @@ def _only_logged(py: Program, function: cst.FunctionDef) -> bool:
     )
 
 
-def _has_moved(before: Program, old: cst.FunctionDef, py: Program, new: cst.FunctionDef) -> bool:
+def _has_moved(old: cst.FunctionDef, py: Program, new: cst.FunctionDef) -> bool:
     """Whether most of the old body now stands somewhere else."""
-    own = py.unit_of(new)
-    elsewhere = {line.text.strip() for u in touched_units(py) if u is not own for line in u.lines}
-    lines = {line.text.strip() for line in before.unit_of(old).lines[1:]}
-    lines = {line for line in lines if len(line) > 12 and not line.startswith(("#", "def "))}
-    gone = lines - {line.text.strip() for line in own.lines}
+    others = (unit for unit in touched_units(py) if unit is not py.unit_of(new))
+    elsewhere = _steps(node for unit in others for node in unit.nodes)
+    gone = _steps(walk(old.body)) - _steps(walk(new.body))
     return 2 * len(gone & elsewhere) > len(gone)
+
+
+def _steps(nodes: Iterable[cst.CSTNode]) -> set[str]:
+    """The simple statements and conditions that do some work, whatever their layout."""
+    steps = (
+        node.test if isinstance(node, cst.If) else node
+        for node in nodes
+        if isinstance(node, cst.BaseSmallStatement | cst.If)
+    )
+    return {fingerprint(step) for step in steps if any(isinstance(n, _WORK) for n in walk(step))}
