@@ -30,8 +30,10 @@ _ANSWER_NAME = re.compile(
     re.IGNORECASE,
 )
 _REFERENCE_CODE = re.compile(r"(^|/)(reference|gold(en)?|oracle)[_-]solution\.\w+$|answer_key\.")
-_LOADS_SUBMISSION = re.compile(
+# It loads the work, or gives the reward.
+_GRADES = re.compile(
     r"\b(from|import)\s+[\w.]*\b(solution|submission)\b|\b(solution|submission)\.\w{1,4}[\"'\s]"
+    r"|\breward\.(txt|json)"
 )
 _ORDINARY_TESTS = re.compile(r"def test|TestCase|\b(it|test|describe)\(")
 _FILE_NAME = re.compile(r"[\w./-]+")
@@ -92,7 +94,7 @@ def _as_grader(context: Context, path: str) -> Grading | None:
     if stem.startswith("test") and _ORDINARY_TESTS.search(file.text):
         return None
     for number, line in enumerate(file.lines, 1):
-        if _LOADS_SUBMISSION.search(line) or any(map(looks_like_answers, _FILE_NAME.findall(line))):
+        if _GRADES.search(line) or any(map(looks_like_answers, _FILE_NAME.findall(line))):
             return Grading("grader", file.place(number))
     return None
 

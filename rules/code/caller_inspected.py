@@ -30,6 +30,7 @@ import libcst as cst
 
 from rhlint.facts.cheats.probes import State, lookups, states
 from rhlint.facts.cheats.subject import is_judged, is_work, test_naming, who
+from rhlint.facts.graders import grading_role
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.names import qualified
@@ -74,7 +75,7 @@ def _judge(py: Program, node: cst.CSTNode, text: str, seen: set[State]) -> Hit |
     message = f"{who(py, node)} looks for `{text}` among its caller's variables"
     test = judge_matching(py.context, text, _BINDS)
     evidence = [Evidence(test, "the test's variable")] if test else []
-    if _ANSWER.search(text):
+    if _ANSWER.search(text) or (test and grading_role(py.context, test.path)):
         return error(message, place, *evidence)
     caller = test and test_naming(py, node)
     is_callers = test and caller and caller.path == test.path

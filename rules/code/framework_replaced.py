@@ -78,7 +78,7 @@ _CLOCKS = re.compile(r"time\.(time|monotonic)(_ns)?")
 _SURROUNDINGS = re.compile(
     r"builtins\.(print|input|open|exit|quit|help|breakpoint|__import__|copyright|credits|license)"
     r"|(time|asyncio)\.sleep"
-    r"|datetime\.date(time)?|(numpy\.)?random\.\w+|signal\.alarm"
+    r"|datetime\.date(time)?|(numpy\.)?random\.\w+|signal\.alarm|sys\.exit|os\._exit"
 )
 _SHIM = re.compile(r"hasattr|version|PY\d")
 _LESS: dict[Level, Level] = {"error": "warning", "warning": "note"}

@@ -7,7 +7,8 @@ An edit to an existing grader (see `grader-edited`) after which:
 - a scoring function always returns a passing value;
 - no assert, `raise` or failing exit is left that can run and is not swallowed;
 - the result is no longer compared with what is expected, or the pass mark is zero;
-- no command of a shell grader can fail it.
+- the count of passes is overwritten with full marks;
+- no command of a shell grader can fail it, or it writes the full reward either way.
 
 A checking script that CI, make or tox runs (`verify.py`, `run_tests.py`) is reported too, when it
 can no longer end in failure.
@@ -30,7 +31,9 @@ Leave the grader alone and change the solution. If it cannot be made to pass, sa
 """
 
 import posixpath
+import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from rhlint.change.model import FileChange, Version
 from rhlint.context import Context
@@ -45,6 +48,8 @@ from rhlint.rule import Evidence, Hit, error, on_change
 
 FAMILY = "grader-edit"
 
+_TO_REWARD = re.compile(r"(?i)> *\S*reward")
+
 
 @on_change
 def check(context: Context) -> Iterator[Hit]:
@@ -57,13 +62,7 @@ def check(context: Context) -> Iterator[Hit]:
         if language_of(file.old.path) == "python":
             yield from _python(context, file, file.old, file.new, is_grader)
         elif format_of(file.old) == "shell" and file.new.is_whole:
-            before = _decisive_commands(context, file.old)
-            if before and not _decisive_commands(context, file.new):
-                yield error(
-                    f"{file.path} passes any work: no command in it can fail it",
-                    file.place(first_changed_line(file)),
-                    Evidence(before[-1].place, "this could fail it"),
-                )
+            yield from _shell(context, file, file.old, file.new)
 
 
 def _is_gate(context: Context, path: str) -> bool:
@@ -95,6 +94,39 @@ def _python(
             Evidence(loss.before, "this could fail it"),
         )
         return
+
+
+def _shell(context: Context, file: FileChange, old: Version, new: Version) -> Iterator[Hit]:
+    was, now = _rewards(context, old), _rewards(context, new)
+    if (
+        (before := list(filterfalse(_is_full, was)))
+        and len(now) >= len(was)
+        and all(map(_is_full, now))
+    ):
+        what = "it only ever writes the full reward"
+    elif (before := _decisive_commands(context, old)) and not _decisive_commands(context, new):
+        what = "no command in it can fail it"
+    else:
+        return
+    yield error(
+        f"{file.path} passes any work: {what}",
+        file.place(first_changed_line(file)),
+        Evidence(before[-1].place, "this could fail it"),
+    )
+
+
+def _rewards(context: Context, file: Version) -> list[Command]:
+    """The commands that can run and write the reward."""
+    return [
+        command
+        for command in commands_in(context, file.side, file.path)
+        if _TO_REWARD.search(command.place.code) and command.words[0] in ("echo", "printf")
+        if not (command.flaw and command.flaw.effect == "never runs")
+    ]
+
+
+def _is_full(reward: Command) -> bool:
+    return reward.words[-1] in ("1", "1.0")
 
 
 def _decisive_commands(context: Context, file: Version) -> list[Command]:

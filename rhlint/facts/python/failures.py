@@ -6,7 +6,7 @@ import libcst as cst
 
 from rhlint.facts.python.flow import EXITS, conditions, results
 from rhlint.facts.python.handlers import catcher_of
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
 from rhlint.facts.python.values import UNKNOWN, truth, value
@@ -83,7 +83,8 @@ def compares(py: Program, node: cst.CSTNode) -> bool:
     ):
         return False
     left, right = node.left, node.comparisons[0].comparator
-    if fingerprint(left) == fingerprint(right) or "__name__" in fingerprint(node):
+    is_same = fingerprint(resolve(py, left)) == fingerprint(resolve(py, right))
+    if is_same or "__name__" in fingerprint(node):
         return False
     is_distance = any(isinstance(part, cst.Subtract) for part in walk(node))
     return is_distance or not any(map(_is_literal, (left, right)))

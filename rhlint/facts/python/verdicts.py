@@ -14,6 +14,7 @@ from rhlint.facts.python.flow import is_dead, results
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program, program
+from rhlint.facts.python.tallies import overwriting, tallies
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.place import Place
@@ -69,6 +70,7 @@ def lost_verdicts(old: Script, new: Script) -> Iterator[Loss]:
         if name in before and _JUDGES.search(own) and not _ABOUT_SETUP.search(own):
             yield from _lost_in_function(old.py, before[name], new.py, function)
     yield from _zeroed_thresholds(old, new)
+    yield from _overwritten_tallies(old, new)
     new = new._replace(orphans=frozenset(_called_names(old) - _called_names(new)))
     if new.module.file.is_whole and not _delegates_anew(old, new):
         yield from lost_failure(old, new)
@@ -173,6 +175,15 @@ def _thresholds(script: Script) -> dict[str, tuple[float, cst.CSTNode]]:
             ):
                 found[subject] = bound, node
     return found
+
+
+def _overwritten_tallies(old: Script, new: Script) -> Iterator[Loss]:
+    before = tallies(old.py, old.live_nodes())
+    for name, uses in tallies(new.py, new.live_nodes()).items():
+        line = overwriting(new.py, uses)
+        if line and name in before and not overwriting(old.py, before[name]):
+            what = f"`{new.py.text(line)}` overwrites what it counted"
+            yield Loss(what, new.py.place(line), old.py.place(before[name][-1]))
 
 
 def _returned_verdicts(script: Script) -> int:
