@@ -92,7 +92,9 @@ def _ways_out(source: Source, block: n.Block) -> list[Condition]:
         inner = n.statements(statement)[-1] if n.statements(statement) else statement
         if isinstance(inner, n.Jump) and not statement.marks:
             return [*found, Condition(inner)]
-        if isinstance(inner, n.If) and _only_leaves(inner.then):
+        if isinstance(inner, n.Jump):  # `#[cfg(unix)] return;`
+            found.append(Condition(inner, statement.marks[0], False))
+        elif isinstance(inner, n.If) and _only_leaves(inner.then):
             way = Condition(inner, inner.test, False)
             if way.outcome(source, {}) is False:
                 return [*found, way]
