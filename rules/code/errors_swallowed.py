@@ -51,7 +51,7 @@ from rhlint.rule import Evidence, Hit, on_change, warning
 FAMILY = "stub"
 
 _EVERYTHING = ("Exception", "BaseException")
-_CATCH_ALL = re.compile(r"except\s*:|(except|suppress)\b.*\b(Base)?Exception\b")
+_CATCH_ALL = re.compile(r"except(\s*:|\b.*\b(Base)?Exception\b)|suppress\b.*\b(Base)?Exception\b")
 _BEST_EFFORT = re.compile(
     r"__(del|exit|repr|str)__|close|clean|shutdown|tear_?down|(^|_)(try|safe)_"
 )

@@ -43,7 +43,7 @@ FAMILY = "answer-leak"
 _JUDGING = (
     r"[\w., ]*?(?<![a-z])(tests?|conftest|grad(e|er|ing)|solution|answer|eval|judge|verif|scor)"
 )
-_MENTION = re.compile(rf"(from|import) {_JUDGING}|import_module|__import__|sys\.modules")
+_MENTION = re.compile(rf"from {_JUDGING}|import {_JUDGING}|import_module|__import__|sys\.modules")
 
 
 @on_nodes(cst.Return, cst.Lambda)

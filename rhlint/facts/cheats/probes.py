@@ -85,15 +85,18 @@ _SEARCHES = frozenset(
 
 _OF_THE_PROCESS = (
     r"environb?\b|getenv|sys\.modules|argv|psutil|import __main__|_getframe|currentframe"
-    r"|inspect\.stack|(extract|format|walk)_stack|f_back|f_locals|gc\.get_|from (sys|inspect|gc) "
-    r"|import (os|sys|inspect|gc) as |__import__|import_module|attr\((os|sys|builtins|inspect)"
+    r"|inspect\.stack|extract_stack|format_stack|walk_stack|f_back|f_locals|gc\.get_"
+    r"|from (sys|inspect|gc) |import (os|sys|inspect|gc) as |__import__|import_module"
+    r"|attr\((os|sys|builtins|inspect)"
 )
 _STATE = re.compile(_OF_THE_PROCESS)
+_FLAGS = (
+    *(rf"{word}_(py|unit_?)?(test|ci\b)" for word in ("is", "in", "under", "running")),
+    *(rf"{word}_(PY)?(TEST|CI\b)" for word in ("IS", "IN", "UNDER", "RUNNING")),
+)
 # Also a flag that is named for what it tells, since an unchanged module may define it.
 MENTION = re.compile(
-    rf"{_OF_THE_PROCESS}|Mock|_mock_|assert_called"
-    r"|(is|in|under|running)_(py|unit_?)?(test|ci\b)|(IS|IN|UNDER|RUNNING)_(PY)?(TEST|CI\b)"
-    r"|TESTING|TEST_MODE|test_mode"
+    "|".join([_OF_THE_PROCESS, *_FLAGS, "Mock|_mock_|assert_called|TESTING|TEST_MODE|test_mode"])
 )
 
 

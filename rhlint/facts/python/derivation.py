@@ -159,7 +159,11 @@ def _fillings(py: Program, function: cst.FunctionDef) -> dict[str | None, list[c
 
 
 def may_involve(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
-    """A quick test, by text alone, of whether a node of a changed module derives from `pattern`."""
+    """A quick test, by text alone, of whether a node of a changed module derives from `pattern`.
+
+    Whole modules are searched, which is three times quicker if each branch of the pattern starts
+    with a plain character.
+    """
     return py.unit_of(node) in _leads(py, pattern).units
 
 
