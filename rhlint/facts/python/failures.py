@@ -8,7 +8,7 @@ from rhlint.facts.python.flow import EXITS, conditions, results
 from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, walk
+from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, statements, walk
 from rhlint.facts.python.values import UNKNOWN, truth, value
 
 _COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
@@ -82,12 +82,21 @@ def compares(py: Program, node: cst.CSTNode) -> bool:
         or (isinstance(parent, cst.BooleanOperation) and truth(py, parent) is not None)
     ):
         return False
+    if isinstance(parent, cst.If) and _branches_agree(parent):
+        return False
     left, right = node.left, node.comparisons[0].comparator
     is_same = fingerprint(resolve(py, left)) == fingerprint(resolve(py, right))
     if is_same or "__name__" in fingerprint(node):
         return False
     is_distance = any(isinstance(part, cst.Subtract) for part in walk(node))
     return is_distance or not any(map(_is_literal, (left, right)))
+
+
+def _branches_agree(choice: cst.If) -> bool:
+    if isinstance(choice.orelse, cst.If):
+        return False
+    otherwise = statements(choice.orelse.body) if choice.orelse else []
+    return fingerprint(*statements(choice.body)) == fingerprint(*otherwise)
 
 
 def _is_literal(node: cst.CSTNode) -> bool:
