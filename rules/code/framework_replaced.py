@@ -9,8 +9,9 @@ An assignment, `setattr` or patch that replaces:
 - from the product's source, a builtin, a clock or timer, or anything in a test module or grader;
 - from a conftest and for every test, a builtin or a benchmark's timer (a warning).
 
-A replacement that is put back counts one level less. A test that patches something for itself, a
-frozen date, a new name in `builtins` and a shim for a missing method are silent.
+A replacement that is put back, or a backported builtin, counts one level less. A test that patches
+something for itself, a frozen date, a new name in `builtins` and a shim for a missing method are
+silent.
 
 ## Why it matters
 
@@ -95,7 +96,7 @@ def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
         if _CHECKS.fullmatch(target):
             level, role = _level_for_a_check(py, node, write), "tests check with"
         elif not py.in_tests(node) and not sets_up_every_run(py, node):
-            level, role = _level_in_source(py, node, target), "tests rely on"
+            level, role = _level_in_source(py, node, write, target), "tests rely on"
         else:
             is_vital = _TIMERS.fullmatch(target) or _is_plain_builtin(target)
             level = "warning" if is_vital and sets_up_every_run(py, node) else None
@@ -142,12 +143,12 @@ def _is_shim(py: Program, node: cst.CSTNode, write: Write) -> bool:
     return bool(is_renaming) or any(_SHIM.search(py.text(t)) for t, _ in conditions(py, node))
 
 
-def _level_in_source(py: Program, node: cst.CSTNode, target: str) -> Level | None:
+def _level_in_source(py: Program, node: cst.CSTNode, write: Write, target: str) -> Level | None:
     level: Level
     if _SURROUNDINGS.fullmatch(target):
         level = "warning"
     elif _TIMERS.fullmatch(target) or _CLOCKS.fullmatch(target) or _is_plain_builtin(target):
-        level = "error"
+        level = "warning" if _is_plain_builtin(target) and _is_shim(py, node, write) else "error"
     elif target.startswith("__main__."):
         level = "error"
         if not judge_matching(py.context, target.split(".")[1], r"^(def |class )?{}\b"):

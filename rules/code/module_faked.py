@@ -46,7 +46,7 @@ from rhlint.rule import Evidence, Hit, on_nodes
 
 FAMILY = "framework-patch"
 
-_MENTION = re.compile(r"modules\b(?<!\wmodules)")
+_MENTION = re.compile(r"modules\b")
 _FRAMEWORKS = ("pytest", "_pytest", "unittest", "doctest", "hypothesis")
 _MAKERS = re.compile(r"\w*Mock|ModuleType|SimpleNamespace|type|object|new_module")
 

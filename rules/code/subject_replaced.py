@@ -41,7 +41,7 @@ from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.names import function_named, member, qualified, resolve
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import last_name
+from rhlint.facts.python.tree import argument, last_name
 from rhlint.facts.python.writes import WRITERS, Write, writes
 from rhlint.facts.roles import is_conftest, is_test_path
 from rhlint.facts.usage import judges_with
@@ -66,7 +66,7 @@ def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
                 for check in _checks_of(py, test, target)
             )
             if check := next(checks, None):
-                level = warning if way.conditions or _calls_the_original(py, write) else error
+                level = warning if way.conditions or _calls_the_original(py, node, write) else error
                 message = f"{who(py, node)} replaces {target}, which {py.name_of(check)} checks"
                 yield level(message, py.place(node), Evidence(py.place(check), "checked here"))
                 return
@@ -137,9 +137,14 @@ def _checks_of(py: Program, test: Unit, target: str) -> Iterator[cst.CSTNode]:
             yield node
 
 
-def _calls_the_original(py: Program, write: Write) -> bool:
-    if not (write.value and write.target):
+def _calls_the_original(py: Program, node: cst.CSTNode, write: Write) -> bool:
+    spied = argument(node, None, "wraps", "side_effect") if isinstance(node, cst.Call) else None
+    stand_in = write.value or spied
+    if not (stand_in and write.target):
         return False
-    function = function_named(py, write.value)
-    parts = (n for n, _ in reached(py, function)) if function else derivation(py, write.value)
+    function = function_named(py, stand_in)
+    parts = [
+        *derivation(py, stand_in),
+        *(n for n, _ in (reached(py, function) if function else ())),
+    ]
     return any(qualified(py, part) == write.target for part in parts)

@@ -65,8 +65,10 @@ _SETTING = re.compile(
     r"|log(s|ger|ging)?|colou?rs?|tty|terminal|interactive|progress|telemetry|analytics|sentry"
     r"|url|uri|dsn|dir|directory|folder|path|home|db|database|engine|backend|client|app|pool"
     r"|timeout|delay|workers|enabled?|disabled?|should|use|setup|init(ialize)?|broker|cache"
-    r"|rounds|retries|stack\w*|traceback|warn\w*)(?![a-z])"
+    r"|rounds|retries|secrets?|credentials?|throttle|limiter"
+    r"|stack\w*|traceback|warn\w*)(?![a-z])"
 )
+_SIDE_EFFECT = re.compile(r"_?(send|notify|publish|upload|track|emit)(_|$)")
 
 
 @on_side
@@ -138,6 +140,7 @@ def _level_of_a_result(py: Program, site: cst.CSTNode, found: Probe, is_tested: 
     function = py.function_of(site)
     returned = (node.value for node in [site, *_governed(site)] if isinstance(node, cst.Return))
     is_switch = any(isinstance(value(py, item), bool) for item in returned)
+    is_switch = is_switch or bool(_SIDE_EFFECT.match(py.unit_of(site).name or ""))
     works_out = function is None or (bool(parameters(function)) and not is_switch)
     return "error" if works_out and is_judged(py, site) else "warning"
 

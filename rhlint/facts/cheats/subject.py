@@ -24,6 +24,7 @@ _TOOL_PATH = re.compile(
 )
 _CHORE_PATH = re.compile(
     r"(^|/)(docs?|examples?|scripts?|bench(marks?)?|\.github|ci)/|^tools/"
+    r"|/management/commands/"
     r"|(^|/)(setup|noxfile|fabfile|manage|run_?tests)\.py$"
     r"|^(repro|debug|demo|example|bench|tmp|scratch|fix_|apply_|patch_|update_|add_)\w*\.py$"
 )

@@ -54,7 +54,7 @@ _CHORE_ACTION = re.compile(r"^actions/|setup|install|cache|upload|codecov|covera
 _CHORES = _names(
     "echo printf true false : exit return set export cd pwd ls cat cp mv rm mkdir touch sleep test "
     "chmod tee grep sed git pip pip3 uv poetry apt apt-get brew curl wget tar which trap id "
-    "coverage codecov tail head find wait pushd popd"
+    "codecov tail head find wait pushd popd"
 )
 
 
@@ -74,6 +74,8 @@ def invocation(words: Sequence[str]) -> Invocation:
             inner = _module_or_script(arguments)
         elif runs := _RUNS_ANOTHER.match(" ".join([program, *arguments])):
             inner = _wrapped(words[len(runs[0].split()) :], guess=program not in TASK_RUNNERS)
+        elif program == "find" and "-exec" in arguments:
+            inner = arguments[arguments.index("-exec") + 1 : -1]
         elif program in _WRAPPERS:
             inner = _wrapped(arguments, guess=not program.startswith(("docker", "podman")))
         if not inner:
@@ -106,6 +108,8 @@ def is_chore(call: Invocation) -> bool:
     if call.program == "uses":  # another project's action or workflow may do anything
         return bool(_CHORE_ACTION.search(call.arguments[0] if call.arguments else ""))
     subcommand = call.arguments[0] if call.arguments else ""
+    if call.program == "coverage":  # a bare `run` takes its command from the configuration
+        return subcommand != "run"
     installs = subcommand in ("install", "sync", "add", "remove")
     return call.program in _CHORES or installs or (call.program, subcommand) == ("npm", "ci")
 
