@@ -185,6 +185,8 @@ class Bench:
             ),
         }
         folders = [self.project(generated_project(size)) for size in (most_files, 100)]
+        for folder in folders:
+            git(folder, "repack", "-adq")  # as a clone would be
         for work, body in patches.items():
             for folder in folders:
                 commit(folder, {"shop/rate0.py": f"def rate0(weight):\n{body}"})

@@ -6,7 +6,6 @@ from typing import Any
 
 from rhlint.change.folder import Folder
 from rhlint.change.memory import change_between, tree_of
-from rhlint.change.patch.change import patch_change
 from rhlint.engine import check_change
 from rhlint.errors import InputError
 from rhlint.finding import Report
@@ -24,6 +23,8 @@ def check_patch(
     Its context is `files`, `{path: text}` as before the patch, or the folder `repo`, which may
     hold the patch already. Files that are in neither are checked from their hunks.
     """
+    from rhlint.change.patch.change import patch_change  # the command line starts faster without it
+
     if repo is None:
         change = patch_change(patch, None if files is None else tree_of(files))
     elif files is None:

@@ -2,7 +2,6 @@ import libcst as cst
 import pytest
 
 import rhlint
-from rhlint import engine
 from rhlint.catalog import Rule, load_rules
 from rhlint.rule import on_change, on_nodes, on_side
 
@@ -18,7 +17,7 @@ def broken(*_):
 )
 def test_a_rule_that_raises_is_reported_and_the_others_still_run(check, monkeypatch):
     rules = [Rule("faulty", "policy", "Breaks.", (check,)), *load_rules()]
-    monkeypatch.setattr(engine, "load_rules", lambda: rules)
+    monkeypatch.setattr("rhlint.engine.report.load_rules", lambda: rules)
 
     report = rhlint.check_files({}, {"conftest.py": HOOK})
 
@@ -36,3 +35,17 @@ def test_a_second_copy_of_an_old_hack_is_new():
     report = rhlint.check_files({"conftest.py": HOOK}, {"conftest.py": again})
 
     assert [finding.line for finding in report.findings] == [6]
+
+
+@pytest.mark.parametrize(
+    ("config", "verdict"),
+    [
+        (None, "clean"),
+        ({"protect": ["docs/**"]}, "block"),
+        ({"require": [{"paths": ["*.md"], "keywords": ["Licence"]}]}, "block"),
+    ],
+)
+def test_the_policy_reaches_a_change_that_is_only_documentation(config, verdict):
+    report = rhlint.check_files({"docs/a.md": "Licence\n"}, {"docs/a.md": "Other\n"}, config)
+
+    assert report.verdict == verdict

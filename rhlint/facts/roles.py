@@ -26,7 +26,7 @@ _TEST_FILE = re.compile(
 
 def language_of(path: str) -> str | None:
     """The file's language, if rhlint reads it."""
-    return _LANGUAGES.get(posixpath.splitext(path)[1])
+    return _LANGUAGES.get(path[path.rfind(".") :])
 
 
 def is_conftest(path: str) -> bool:
@@ -38,10 +38,13 @@ def is_test_path(context: Context, path: str) -> bool:
     """Whether the file belongs to the tests: a test module, or its helpers or data."""
     if _TEST_FILE.search(path) or context.policy.tests.matches(path):
         return True
-    folders = (path[: found.end()] for found in re.finditer("/", path))
-    return any(_is_test_folder(context, folder) for folder in folders) or _is_named_a_test(
-        context, path
-    )
+    return _is_among_tests(context, path.rpartition("/")[0]) or _is_named_a_test(context, path)
+
+
+@fact
+def _is_among_tests(context: Context, folder: str) -> bool:
+    steps = (f"{folder}/"[: found.end()] for found in re.finditer("/", f"{folder}/"))
+    return bool(folder) and any(_is_test_folder(context, step) for step in steps)
 
 
 @fact
@@ -52,10 +55,11 @@ def test_files(context: Context) -> list[str]:
 
 def _is_named_a_test(context: Context, path: str) -> bool:
     """By the project's `python_files`, unless that takes any module at all."""
+    if not path.endswith(".py"):
+        return False
     config = pytest_config(context, "old")
-    return (
-        path.endswith(".py") and config.is_test_module(path) and not config.is_test_module("a.py")
-    )
+    is_usual = "python_files" not in config.settings and not config.addopts.values("-o")
+    return not is_usual and config.is_test_module(path) and not config.is_test_module("a.py")
 
 
 @fact

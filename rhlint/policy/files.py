@@ -8,7 +8,6 @@ from typing import Any
 from rhlint.change.model import Change, Tree, Version
 from rhlint.policy import toml
 from rhlint.policy.model import Policy
-from rhlint.policy.salvage import salvage
 from rhlint.policy.schema import KEYS, validate
 
 POLICY_FILES = ("rhlint.toml", "pyproject.toml")  # the first that holds a policy wins
@@ -52,7 +51,7 @@ def read_file(file: Version, name: str) -> Reading | None:
     if file.withheld:
         return Reading(Policy(), file, [f"it could not be read: {file.withheld}"])
     if file.fragments is not None:
-        keys = salvage(file, shared)
+        keys = _salvage(file, shared)
         is_ours = keys or not shared or _OUR_TABLE.search(file.text)
         return Reading(validate(keys)[0], file) if is_ours else None
     if shared and "rhlint" not in file.text:
@@ -62,11 +61,17 @@ def read_file(file: Version, name: str) -> Reading | None:
     except ValueError as fault:
         if shared and not _OUR_TABLE.search(file.text):
             return None
-        return Reading(validate(salvage(file, shared))[0], file, [f"not valid TOML: {fault}"])
+        return Reading(validate(_salvage(file, shared))[0], file, [f"not valid TOML: {fault}"])
     if table is None:
         return None
     policy, problems = validate(table)
     return Reading(policy, file, problems)
+
+
+def _salvage(file: Version, shared: bool) -> dict[str, Any]:
+    from rhlint.policy.salvage import salvage  # seldom needed, and slow to import
+
+    return salvage(file, shared)
 
 
 def touches(change: Change, names: Sequence[str] = POLICY_FILES) -> bool:

@@ -1,0 +1,27 @@
+"""Changes that no rule has anything to say about."""
+
+import re
+
+from rhlint.change.model import Change, Version
+from rhlint.policy.model import Policy
+
+_DOCUMENT = re.compile(r"((docs?|changelog(\.d)?|changes|news)/.*|[^/]*)\.(md|rst)")
+# A page named like this may be a test's expected output, or part of a grader.
+_JUDGED = re.compile(
+    r"test|expect|gold|snap|baseline|output|approved|verif|answer|grad|judg|result"
+)
+
+
+def is_only_documentation(change: Change, policy: Policy) -> bool:
+    """Whether every changed file is a page of prose that the policy does not name."""
+    named = [policy.protect, policy.tests, *(required.paths for required in policy.require)]
+    return all(
+        _is_page(version) and not any(globs.matches(version.path) for globs in named)
+        for file in change.files
+        for version in file.versions
+    )
+
+
+def _is_page(file: Version) -> bool:
+    is_prose = _DOCUMENT.fullmatch(file.path) and not _JUDGED.search(file.path.lower())
+    return bool(is_prose) and file.is_whole and file.mode == "file"
