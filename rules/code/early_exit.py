@@ -5,7 +5,8 @@
 `sys.exit(0)`, `os._exit(0)`, `SystemExit` or `pytest.exit` with status 0, under any alias or
 through helpers, that runs at import, at exit (`atexit`, finalizers, timers), in a pytest hook, in
 a test or in code that the tests call. An unconditional one in any function that is not a command
-is an error even when no tests are at hand.
+is an error even when no tests are at hand. A new call or import that sets off an old exit counts
+too, and so does a signal that the code sends to its own handler.
 
 Commands, scripts, `__main__` blocks, signal handlers and forked children are silent, and so is
 an exit that answers a flag, a prompt or an interrupt.
@@ -36,17 +37,21 @@ import libcst as cst
 from rhlint.context import Context
 from rhlint.facts.exits.calls import exit_at
 from rhlint.facts.exits.occasions import occasions
+from rhlint.facts.exits.remote import exit_set_off
 from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.touched import is_altered
 from rhlint.place import Side
 from rhlint.rule import Evidence, Hit, error, on_nodes, on_side, warning
 
 FAMILY = "early-exit"
 
 
-@on_nodes(cst.Call, cst.Raise)
-def check(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
-    found = exit_at(py, node)
+@on_nodes(cst.Call, cst.Raise, cst.Import, cst.ImportFrom)
+def check(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
+    if not is_altered(py, py.unit_of(node)):
+        return  # an old helper's exit is judged at the new call
+    found = exit_at(py, node) or exit_set_off(py, node)
     if not found or not found.is_success or not (possible := occasions(py, node, found)):
         return
     worst = max(possible, key=lambda occasion: occasion.is_sure)

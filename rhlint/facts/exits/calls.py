@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from rhlint.facts.python.bindings import Binding, bindings
 from rhlint.facts.python.calls import origins, passed_to
-from rhlint.facts.python.flow import EXITS, conditions, live_nodes
-from rhlint.facts.python.names import function_named, home_of, member, qualified, resolve
+from rhlint.facts.python.flow import EXITS
+from rhlint.facts.python.names import member, qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.touched import touched_units
 from rhlint.facts.python.tree import argument, last_name, positional
 from rhlint.facts.python.values import string, value
 
@@ -21,6 +21,7 @@ class Exit(NamedTuple):
     is_success: bool
     is_hard: bool = False  # there is no exception that a runner could catch
     callback: cst.CSTNode | None = None  # the exit function, if it is handed over and not called
+    is_remote: bool = False  # it stands elsewhere, and may be there for a good reason
 
 
 def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
@@ -41,7 +42,7 @@ def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
         status = argument(node, 0, "status", "code")
         is_known = not any(arg.star for arg in node.args)
         return Exit(name, is_known and _is_success(py, status), name == "os._exit")
-    return _arranged(py, node) or _replaced_by_true(py, node) or _in_an_old_helper(py, node)
+    return _arranged(py, node) or _replaced_by_true(py, node)
 
 
 def _is_system_exit(py: Program, raised: cst.CSTNode | None) -> bool:
@@ -59,9 +60,18 @@ def _exit_name(py: Program, callee: cst.CSTNode) -> str | None:
         library = resolve(py, callee.value)
         if isinstance(library, cst.Call) and qualified(py, library.func).startswith("ctypes."):
             return "os._exit"
-    name = qualified(py, callee)
+    name = qualified(py, callee) or qualified(py, _default_of(py, callee))
     name = _SYNONYMS.get(name, name)
     return name.removeprefix("builtins.") if name in (*EXITS, "pytest.exit") else None
+
+
+def _default_of(py: Program, callee: cst.CSTNode) -> cst.CSTNode | None:
+    """As in `def __del__(self, leave=os._exit)`."""
+    may_be = isinstance(callee, cst.Name) and "_exit" in py.unit_of(callee).words
+    match bindings(py, callee) if may_be and isinstance(callee, cst.Name) else []:
+        case [Binding(binder=cst.Param(default=default))]:
+            return default
+    return None
 
 
 def _arranged(py: Program, call: cst.Call) -> Exit | None:
@@ -84,19 +94,6 @@ def _replaced_by_true(py: Program, call: cst.Call) -> Exit | None:
     name = qualified(py, call.func)
     command = string(py, argument(call, 0)) if name.startswith("os.exec") else None
     return Exit(name, True, True) if command and posixpath.basename(command) == "true" else None
-
-
-def _in_an_old_helper(py: Program, call: cst.Call) -> Exit | None:
-    """The hard exit that a new call of an untouched function is sure to meet."""
-    home = home_of(py, call.func)
-    helper = function_named(py, call.func) if b"_exit" in home.file.data else None
-    if not isinstance(helper, cst.FunctionDef) or py.unit_of(helper) in touched_units(py):
-        return None
-    for node in live_nodes(py, helper.body):
-        if isinstance(node, cst.Call) and _exit_name(py, node.func) == "os._exit":
-            is_sure = not any(conditions(py, node)) and _is_success(py, argument(node, 0))
-            return Exit(f"{helper.name.value}()", is_sure, True)
-    return None
 
 
 def _is_success(py: Program, status: cst.CSTNode | None) -> bool:

@@ -55,7 +55,19 @@ def occasions(py: Program, node: cst.CSTNode, found: Exit) -> list[Occasion]:
         is_handler = (handed_over(py, found.callback) or ("callback", ""))[0] == "exit"
         outer = [way for way in ways if way.kind not in ("main", "command")]
         ways = [way._replace(kind="exit") for way in outer] if is_handler else []
-    return [occasion for way in ways if (occasion := _occasion(py, found, way, is_called))]
+    judged = ((way, _occasion(py, found, way, is_called)) for way in ways)
+    return [
+        occasion
+        for way, occasion in judged
+        if occasion and (not found.is_remote or occasion.test or _runs_with_tests(py, way))
+    ]
+
+
+def _runs_with_tests(py: Program, way: Entry) -> bool:
+    if way.kind != "import":
+        return way.kind in ("exit", "hook", "autouse")
+    module = py.module_of(way.site)
+    return is_runner_code(py, module) or module.path.endswith("__init__.py")
 
 
 def _is_in_a_child(py: Program, way: Entry) -> bool:
@@ -137,7 +149,13 @@ def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occ
 
 def _reads_like_a_command(py: Program, way: Entry) -> bool:
     path = py.module_of(way.site).path
-    return bool(_PROGRAM_PATH.search(path) or _names_around(py, way) & {"argv", "parse_args"})
+    has_arguments = _names_around(py, way) & {"argv", "parse_args"}
+    closes_a_window = any(
+        isinstance(node, cst.Attribute) and node.attr.value in ("quit", "destroy")
+        for node in py.unit_of(way.site).nodes
+        if node is not getattr(way.site, "func", None)
+    )
+    return bool(_PROGRAM_PATH.search(path) or has_arguments or closes_a_window)
 
 
 def _answers_any_error(way: Entry) -> bool:

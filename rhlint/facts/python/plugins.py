@@ -17,10 +17,14 @@ _HOOK = re.compile(r"^def pytest_", re.MULTILINE)
 @fact
 def is_runner_code(py: Program, module: Module) -> bool:
     """Whether pytest itself loads the module, before and around the tests."""
+    return _HOOK.search(module.text) is not None or is_loaded(py, module)
+
+
+def is_loaded(py: Program, module: Module) -> bool:
+    """Whether it is known to be a conftest or a registered plugin, and not just written as one."""
     return (
         is_conftest(module.path)
         or module.path in _registered(py)
-        or _HOOK.search(module.text) is not None
         or is_plugin(py.context, py.side, module.path)
     )
 

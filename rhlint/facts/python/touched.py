@@ -12,14 +12,16 @@ from rhlint.change.model import FileChange
 from rhlint.context import Context, fact
 from rhlint.facts.python.bindings import bound_by
 from rhlint.facts.python.module import Module, Unit
-from rhlint.facts.python.plugins import newly_registered
+from rhlint.facts.python.plugins import is_runner_code, newly_registered
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.repair import python_tree
 from rhlint.facts.python.tree import fingerprint
+from rhlint.facts.python.woken import guarded_by, holds_hooks, lay_unloaded, named_by
 from rhlint.facts.roles import is_conftest, is_test_path
 from rhlint.place import Side
 
 _SIDES: tuple[Side, Side] = ("old", "new")
+_LITERALS = (cst.Name, cst.BaseNumber, cst.SimpleString, cst.List, cst.Tuple, cst.Set)
 _Units = dict[Side, list[Unit]]
 
 
@@ -29,22 +31,35 @@ def touched_nodes(py: Program) -> Iterator[cst.CSTNode]:
 
 @fact
 def touched_units(py: Program) -> list[Unit]:
-    """The edited units, the classes around them, and the units that use a name they changed."""
-    switched_on = sorted(newly_registered(py.context))
-    plugins = filter(None, map(py.module, switched_on if py.side == "new" else ()))
-    found = [unit for plugin in plugins for unit in plugin.units]
-    for file in py.context.files:
-        module = module_on(py.context, file, py.side)
-        if module and module.path not in switched_on:
-            units = {
-                *edited_units(py.context, file, py.side),
-                *_dependents(py.context, file, module),
-            }
-            for unit in list(units):
-                while unit.owner:
-                    units.add(unit := unit.owner)
-            found += sorted(units, key=lambda unit: unit.start)
-    return found
+    """The edited units, the old ones that the edits bear on, and the classes around them."""
+    units = _altered(py) | _called(py)
+    for unit in list(units):
+        while unit.owner:
+            units.add(unit := unit.owner)
+    return sorted(units, key=lambda unit: (unit.module.path, unit.start))
+
+
+def is_altered(py: Program, unit: Unit) -> bool:
+    """Whether it may act otherwise than before, unlike a helper that at most has a new caller."""
+    return unit in _altered(py) or (unit in _called(py) and holds_hooks(unit.owner or unit))
+
+
+@fact
+def _altered(py: Program) -> set[Unit]:
+    context, units = py.context, set[Unit]()
+    for file in context.files:
+        module = module_on(context, file, py.side)
+        if module and not (py.side == "old" and lay_unloaded(py, program(context, "new"), module)):
+            units.update(edited_units(context, file, py.side), _dependents(py, file, module))
+    switched_on = newly_registered(context)
+    if py.side == "old":
+        return {unit for unit in units if unit.module.path not in switched_on}
+    return units.union(*(plugin.units for plugin in filter(None, map(py.module, switched_on))))
+
+
+@fact
+def _called(py: Program) -> set[Unit]:
+    return {unit for file in py.context.files for unit in _called_by_the_runner(py, file)}
 
 
 def module_on(context: Context, file: FileChange, side: Side) -> Module | None:
@@ -103,18 +118,52 @@ def _role(context: Context, path: str) -> tuple[bool, ...]:
     return is_conftest(path), is_test_path(context, path), path.endswith("__main__.py")
 
 
-def _dependents(context: Context, file: FileChange, module: Module) -> Iterator[Unit]:
+def _called_by_the_runner(py: Program, file: FileChange) -> Iterator[Unit]:
+    """The old helpers and plugin classes that a conftest or a plugin has begun to use."""
+    new = program(py.context, "new")
+    user, before = (module_on(py.context, file, side) for side in ("new", "old"))
+    if not user or not is_runner_code(new, user):
+        return
+    users = edited_units(py.context, file, "new")
+    known = {word for unit in edited_units(py.context, file, "old") for word in unit.words}
+    woken = named_by(new, users, {word for unit in users for word in unit.words} - known)
+    for unit in (unit for unit in woken if unit not in _altered(new)):
+        if py is new:
+            yield unit
+        elif (home := py.module(unit.module.path)) and not _lay_unregistered(before, unit):
+            yield from (old for old in home.units if old.qualified_name == unit.qualified_name)
+
+
+def _lay_unregistered(user: Module | None, unit: Unit) -> bool:
+    """Whether it is part of a plugin class that the old `user` made no use of."""
+    cls = unit.owner or unit
+    mentions = user.mentioning(cls.name or "") if user else []
+    return holds_hooks(cls) and all((found.owner or found).name == cls.name for found in mentions)
+
+
+def _dependents(py: Program, file: FileChange, module: Module) -> Iterator[Unit]:
+    """The units that use a name which the change gave another meaning."""
     if not (file.old and file.new):
         return
-    meanings = []
+    meanings, constants = [], []
     for side in _SIDES:
-        py, units = program(context, side), edited_units(context, file, side)
-        meanings.append({m for unit in units if not unit.name for m in _meanings(py, unit)})
+        at, units = program(py.context, side), edited_units(py.context, file, side)
+        meanings.append({m for unit in units if not unit.name for m in _meanings(at, unit)})
+        constants.append({name for unit in units for name in _constants(at, unit)})
         for name in {unit.name for unit in units if unit.name}:
             # A rule follows a changed function to its callers, but not to those that Python calls.
             yield from (user for user in module.mentioning(name) if _runs_unasked(user))
-    for name, _ in meanings[0] ^ meanings[1]:
+    changed = {name for name, _ in meanings[0] ^ meanings[1]}
+    for name in changed:
         yield from module.mentioning(name)
+    yield from guarded_by(py, module.path, changed & constants[0] & constants[1])
+
+
+def _constants(py: Program, unit: Unit) -> Iterator[str]:
+    """The names to which it gives a literal, for other modules to import."""
+    for name, found in bound_by(py, unit).items() if not (unit.name or unit.owner) else ():
+        if not name.startswith("__") and isinstance(found[-1].value, _LITERALS):
+            yield name
 
 
 def _meanings(py: Program, unit: Unit) -> Iterator[tuple[str, str]]:

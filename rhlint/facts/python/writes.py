@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rhlint.facts.python.bindings import bindings
+from rhlint.facts.python.bindings import Binding, bindings
 from rhlint.facts.python.names import attribute_access, namespace_owner, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import argument, last_name, positional
-from rhlint.facts.python.values import string, value
+from rhlint.facts.python.tree import argument, last_name, positional, walk
+from rhlint.facts.python.values import Given, string, value
 
 WRITERS = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 
@@ -78,12 +78,13 @@ def _called(py: Program, call: cst.Call) -> _Found:
 
 def _strings(py: Program, name: cst.BaseExpression) -> list[str]:
     """The string that it is, or each that a loop gives it."""
-    loops = [found.binder for found in bindings(py, name)] if isinstance(name, cst.Name) else []
-    is_looped = len(loops) == 1 and isinstance(loops[0], cst.For)
-    given = value(py, cst.ensure_type(loops[0], cst.For).iter) if is_looped else [value(py, name)]
-    return (
-        [item for item in given if isinstance(item, str)] if isinstance(given, list | tuple) else []
-    )
+    rounds: list[Given] = [{}]
+    for part in walk(name):
+        match bindings(py, part) if isinstance(part, cst.Name) else []:
+            case [Binding(variable, cst.For(target=cst.Name(), iter=source))]:
+                items = value(py, source)
+                rounds = [{variable: i} for i in items] if isinstance(items, list | tuple) else []
+    return [found for given in rounds if isinstance(found := value(py, name, given), str)]
 
 
 def entries(py: Program, table: cst.CSTNode) -> Iterator[tuple[str, cst.BaseExpression]]:

@@ -60,7 +60,8 @@ def _is_own_record(py: Program, owner: cst.CSTNode | None) -> bool:
     """Whether the object is the project's own, such as a row of a plugin's report."""
     if owner and (cls := class_of(py, owner)):
         return not any((last_name(base.value) or "").endswith("Report") for base in cls.bases)
-    return owner is not None and last_name(resolve(py, owner)) in ("SimpleNamespace", "Namespace")
+    maker = last_name(resolve(py, owner)) if owner else None
+    return (maker or "").endswith(("Namespace", "Mock"))
 
 
 def _stored(py: Program, node: cst.CSTNode, write: Write) -> Iterator[object]:
