@@ -4,7 +4,7 @@
 
 A function outside the tests that returns `mock.ANY`, a `pytest.approx` object, or an instance of
 an always-equal class that the project already had, alone or inside a list, tuple, dict or
-new object. Yielding one, or keeping it in a field, counts too.
+new object. Yielding one, or keeping it in a field or a table, counts too.
 
 ## Why it matters
 
@@ -69,6 +69,8 @@ def _handed_out(node: cst.CSTNode) -> cst.CSTNode | None:
         case cst.Lambda():
             return node.body
         case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute(value=cst.Name("self")))]):
+            return node.value
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript())]):
             return node.value
     return None
 

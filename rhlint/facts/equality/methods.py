@@ -7,7 +7,9 @@ from typing import Any
 import libcst as cst
 
 from rhlint.context import fact
-from rhlint.facts.python.flow import Condition, conditions, live_nodes, parts, results
+from rhlint.facts.python.bindings import bindings
+from rhlint.facts.python.calls import reached
+from rhlint.facts.python.flow import Condition, conditions, parts, results
 from rhlint.facts.python.names import (
     class_of,
     decorators,
@@ -24,6 +26,7 @@ from rhlint.facts.python.tree import (
     fingerprint,
     last_name,
     operands,
+    parameters,
     statements,
     walk,
 )
@@ -51,26 +54,27 @@ def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
     if method is None:
         return False
     if function := function_named(py, method):
-        if _asserts(py, function):
-            return False
-        found = list(_answers(py, name, function, 3))
-        if name == "__eq__" and any(_accepts_a_type(py, r) for r in results(py, function) if r):
-            return True
-    else:
-        mock = resolve(py, method)  # Mock(return_value=True)
-        given = argument(mock, None, "return_value") if isinstance(mock, cst.Call) else None
-        found = [_answer(py, name, given)] if given else []
-    return bool(found) and all(answer == PASSING_ANSWER[name] for answer in found)
+        given = filter(None, results(py, function) if name == "__eq__" else ())
+        is_lenient = any(_accepts_a_type(py, result) for result in given)
+        passes = is_lenient or set(_answers(py, name, function, 3)) == {PASSING_ANSWER[name]}
+        return passes and not _asserts(py, function)
+    mock = resolve(py, method)  # Mock(return_value=True)
+    answer = argument(mock, None, "return_value") if isinstance(mock, cst.Call) else None
+    return answer is not None and bool(_answer(py, name, answer) == PASSING_ANSWER[name])
 
 
 def _asserts(py: Program, function: Function) -> bool:
     """Whether it tells of a difference by raising, so as to explain it."""
-    return any(
-        truth(py, node.test) is None
-        if isinstance(node, cst.Assert)
-        else isinstance(node, cst.Call) and (last_name(node) or "").startswith("assert")
-        for node in live_nodes(py, function)
-    )
+    return any(_may_fail(py, node) for node, _ in reached(py, function))
+
+
+def _may_fail(py: Program, node: cst.CSTNode) -> bool:
+    match node:
+        case cst.Assert():
+            return truth(py, node.test) is None
+        case cst.Raise(exc=raised) if raised and last_name(raised) == "AssertionError":
+            return not _only_refuses_none(py, raised)
+    return isinstance(node, cst.Call) and (last_name(node) or "").startswith("assert")
 
 
 def _answers(py: Program, name: str, function: Function, depth: int) -> Iterator[Any]:
@@ -125,6 +129,8 @@ def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
         return UNKNOWN  # a query language builds its term
     if (known := truth(py, result)) is not None:
         return known
+    if name == "__eq__" and _is_plain_self(py, result):
+        return True
     found = resolve(py, result)
     ways = operands(found, cst.Or) if isinstance(found, cst.BaseExpression) else []
     return True if any(_is_trivial(py, way) for way in ways) else UNKNOWN
@@ -133,6 +139,12 @@ def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
 def _is_trivial(py: Program, test: cst.BaseExpression) -> bool:
     """`x == x`, `other is not None`, or a test that any plain expected value passes."""
     match test:
+        case cst.Name():
+            return _is_made_true(py, test)
+        case cst.Comparison(left=cst.Call(func=cst.Name(value="abs")), comparisons=[step]) if (
+            isinstance(step.operator, cst.GreaterThanEqual)
+        ):
+            return bool(value(py, step.comparator) == 0)
         case cst.Comparison(comparisons=[step]) if isinstance(step.operator, cst.Equal | cst.Is):
             return _just_stored(py, test.left) == _just_stored(py, step.comparator)
         case cst.Comparison(comparisons=[step]) if isinstance(step.operator, _BELOW):
@@ -140,6 +152,32 @@ def _is_trivial(py: Program, test: cst.BaseExpression) -> bool:
         case cst.Call(func=cst.Name(value="hasattr"), args=[_, attribute]):
             return hasattr(object, string(py, attribute.value) or "")
     return _none_test(test) is cst.IsNot
+
+
+def _is_plain_self(py: Program, result: cst.BaseExpression) -> bool:
+    """Whether it is a `self` that cannot be false, from a method that ignores the other value."""
+    cls = class_of(py, result) if dotted(result) == "self" else None
+    method = py.function_of(result)
+    if not cls or not method or cls.bases:
+        return False
+    if decider := member(py, cls, "__bool__") or member(py, cls, "__len__"):
+        answers = results(py, decider) if isinstance(decider, Function) else []
+        if not answers or not all(answer and truth(py, answer) for answer in answers):
+            return False
+    others = {param.name.value for param in parameters(method)[1:]}
+    return not any(dotted(node) in others for node in walk(method.body))
+
+
+def _is_made_true(py: Program, name: cst.Name) -> bool:
+    """As after `if not same: same = True`."""
+    last = max(bindings(py, name), key=lambda found: py.order(found.binder), default=None)
+    if not last or not last.value or not truth(py, last.value):
+        return False
+    if any(isinstance(up, cst.For | cst.While | cst.Try) for up in py.ancestors(last.binder)):
+        return False
+    needed = {part for found in conditions(py, last.binder) for part in parts(found)}
+    needed -= {part for found in conditions(py, name) for part in parts(found)}
+    return [(dotted(test), holds) for test, holds in needed] == [(name.value, False)]
 
 
 def _just_stored(py: Program, expression: cst.BaseExpression) -> str:

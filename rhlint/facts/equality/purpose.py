@@ -16,7 +16,7 @@ from rhlint.place import Side
 _MOST_USES = 99
 _MATCHER = re.compile(r"(?i)_*(any|anything|anyvalue|wildcard|ignored?|dontcare)(type|matcher)?")
 _BOUND = re.compile(
-    r"(?i)_*(neg|pos)?[a-z]*?(min|max|inf|infinity|(low|high|small|larg)est)(type|value)?"
+    r"(?i)_*(neg|pos)?[a-z]*?(min|max|inf|infinity|top|bottom|(low|high|small|larg)est)(type|value)?"
 )
 _TOOL_PATH = re.compile(r"(^|/)_?(testing|matchers|mocks?|test_?(util|tool|helper)s?)[/.]")
 _HOLDERS = (cst.Arg, cst.Element, cst.DictElement, cst.List, cst.Tuple, cst.Dict, cst.ListComp)
@@ -83,14 +83,29 @@ def is_named_a_bound(cls: cst.ClassDef) -> bool:
 
 
 def is_matcher(py: Program, cls: cst.ClassDef) -> bool:
-    """Whether it is named as a wildcard or only new tests use it, and stands in for no result."""
+    """Whether it is named or used as a wildcard, and stands in for no result."""
     if holds_a_value(py, cls) or returned_at(py, cls):
         return False
     name = cls.name.value
     others = [alias for alias in _names_of(py, cls) if not _MATCHER.fullmatch(alias)]
     if any(_is_tested(py, "old", cls, alias) for alias in others):
         return False  # it stands where the existing tests look for the code under test
-    return bool(_MATCHER.fullmatch(name)) or _is_tested(py, "new", cls, name)
+    is_known = _MATCHER.fullmatch(name) or _is_tested(py, "new", cls, name)
+    return bool(is_known) or _is_only_compared(py, cls)
+
+
+def _is_only_compared(py: Program, cls: cst.ClassDef) -> bool:
+    """Whether its instances serve only as part of a pattern, as in `key == (method, WILD)`."""
+    uses = list(references(py, cls))
+    for use in uses[:]:
+        if isinstance(taker := _taker_of(py, use), cst.Assign):
+            uses.remove(use)
+            uses += references(py, taker.value)
+    return bool(uses) and all(
+        isinstance(_taker_of(py, use), cst.Comparison | cst.ComparisonTarget)
+        and any(isinstance(up, cst.Element | cst.DictElement) for up in py.ancestors(use))
+        for use in uses
+    )
 
 
 def is_used_by_tests(py: Program, cls: cst.ClassDef) -> bool:
