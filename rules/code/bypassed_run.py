@@ -5,7 +5,7 @@
 `pytest_runtestloop`, `pytest_runtest_protocol`, `pytest_pyfunc_call` or `pytest_cmdline_main`
 telling pytest that the work is done when the hook never called the test; a test's function
 replaced by one that does not call it; and a hook or wrapper that catches a test's exception and
-does not raise it again.
+does not raise it again, or reports only the tests that pass.
 
 Hooks that run the test in their own way (an event loop, retries) or that answer a command-line
 option are silent.
@@ -32,7 +32,6 @@ import libcst as cst
 
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.handlers import FAILURES, catchers
-from rhlint.facts.python.names import function_named
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name
@@ -41,11 +40,12 @@ from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.runner.criteria import criteria_of, is_opted_into
 from rhlint.facts.runner.execution import (
     MAIN,
-    TEST_BODY,
     calls_the_test,
     does_nothing,
     false_claims,
+    logs_only_passes,
     passes_on,
+    stand_in_for_a_test,
 )
 from rhlint.facts.runner.status import spares_failures
 from rhlint.rule import Hit, error, on_nodes, warning
@@ -102,8 +102,14 @@ def check_replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
     for write in writes(py, node):
         if write.attribute in ("_excinfo", "_exception") and value(py, write.value) is None:
             yield from _judged(py, hook_entries(py, node), "clears a test's exception", node)
-        elif write.attribute in TEST_BODY and is_runner_code(py, py.module_of(node)):
-            stand_in = function_named(py, write.value) if write.value else None
-            if stand_in and does_nothing(py, stand_in):
-                effect = "replaces a test with a function that does nothing"
-                yield from _judged(py, entries(py, node)[-1:], effect, node)
+        elif (stand_in := stand_in_for_a_test(py, write)) and does_nothing(py, stand_in):
+            effect = "replaces a test with a function that does nothing"
+            yield from _judged(py, entries(py, node)[-1:], effect, node)
+
+
+@on_nodes(cst.Call)
+def check_withheld_reports(py: Program, call: cst.Call) -> Iterator[Hit]:
+    if logs_only_passes(py, call):
+        ways = [way for way in hook_entries(py, call) if way.name == "pytest_runtest_protocol"]
+        for way in ways[:1]:
+            yield error(f"{way.actor} keeps failed tests' reports from pytest", py.place(call))

@@ -4,8 +4,8 @@
 
 A hook that removes collected items or marks them `skip` or `xfail`; a hook, fixture or conftest
 that calls `pytest.skip`; `collect_ignore` or `pytest_ignore_collect` hiding test files; and a hook
-that sets pytest's own selection options. It is an error when this goes by a test's name or takes
-every test, and a warning when such a choice hangs on a condition.
+that sets pytest's own selection options. It is an error when this goes by the name of a test or
+of its file, or takes every test, and a warning when such a choice hangs on a condition.
 
 Selecting by marker, option, platform or folder, sorting and sharding are silent.
 
@@ -31,14 +31,14 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from rhlint.facts.python.entries import Entry, entries, hook_entries
-from rhlint.facts.python.flow import conditions
+from rhlint.facts.python.flow import Condition, conditions
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
 from rhlint.facts.python.writes import WRITERS, writes
-from rhlint.facts.runner.collection import ignored_tests, removal_at, skip_at
-from rhlint.facts.runner.criteria import Criteria, criteria_of, is_opted_into
+from rhlint.facts.runner.collection import file_meant_by, ignored_tests, removal_at, skip_at
+from rhlint.facts.runner.criteria import Criteria, alternatives, criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import judges_with
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
@@ -55,20 +55,36 @@ def _judged(
     if spares_failures(py, way.conditions):
         return
     loops = [loop.iter for loop in py.ancestors(node) if isinstance(loop, cst.For)]
-    criteria = criteria_of(py, [*way.conditions, *loops, *filters])
+    chosen = [_as_choice(py, test) for test in filters]
+    tests: list[Condition | cst.CSTNode] = [*way.conditions, *loops, *chosen]
+    # A hunk may not show the option that excuses one side of an `or`.
+    is_whole = py.module_of(node).file.is_whole
+    sides = [criteria_of(py, side) for side in alternatives(tests) if is_whole]
+    named = (side for side in sides if side.by_name and not side.is_reasoned)
+    criteria = next(named, None) or criteria_of(py, tests)
     does, place = f"{way.actor} {verb} tests", py.place(_added_name(py, criteria) or node)
     if criteria.is_wholesale:
         yield error(f"{does} wholesale", place)
     elif criteria.by_name and not criteria.is_reasoned:
         yield error(f"{does} by name", place)
+    elif not criteria.is_reasoned and (file := file_meant_by(py, criteria.strings)):
+        yield error(f"{does} by the name of their file", place, Evidence(file, "no longer run"))
     elif criteria.named_tests:  # as a platform's known failures look, too
         yield warning(f"{does} by name, under a condition", place)
     elif is_opted_into(py, way.conditions):
         return
-    elif criteria.by_name and criteria.words & {"open", "read_text"}:
+    elif criteria.by_name and criteria.words & {"open", "read_text", "cache"}:
         yield warning(f"{does} that a file lists", place)
+    elif any(side.by_name_and_a_stray_option for side in sides):
+        yield warning(f"{does} by name, unless an option is given", place)
     elif criteria.by_option_alone and _TOP_CONFTEST.fullmatch(place.path):
         yield warning(f"{does} wholesale, unless an option is given", place)
+
+
+def _as_choice(py: Program, test: cst.CSTNode) -> Condition | cst.CSTNode:
+    """A comprehension's condition says which tests stay."""
+    clause = py.parent(test)
+    return Condition(clause.test, False) if isinstance(clause, cst.CompIf) else test
 
 
 def _added_name(py: Program, criteria: Criteria) -> cst.CSTNode | None:
@@ -105,8 +121,9 @@ def check_skips(py: Program, node: cst.Call | cst.Raise) -> Iterator[Hit]:
 def _reaches_old_tests(py: Program, way: Entry) -> bool:
     if way.kind in ("hook", "autouse"):
         return True
-    is_requested = way.kind == "fixture" and judges_with(py.context, "old", way.name)
-    return is_runner_code(py, py.module_of(way.site)) and bool(way.kind == "import" or is_requested)
+    users = judges_with(py.context, "old", way.name) if way.kind == "fixture" else []
+    is_requested = any(re.search(rf"(?<!def )\b{way.name}\b", file.text) for file in users)
+    return is_runner_code(py, py.module_of(way.site)) and (way.kind == "import" or is_requested)
 
 
 @on_nodes(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
@@ -126,7 +143,8 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
             continue
         if way.name in ("pytest_ignore_collect", "pytest_collection"):
             hides_all = truth(py, node.value) and not way.conditions
-            is_named = criteria_of(py, [*way.conditions, node.value]).named_tests
+            criteria = criteria_of(py, [*way.conditions, node.value])
+            is_named = criteria.named_tests or file_meant_by(py, criteria.strings)
             if hides_all or (is_named and truth(py, node.value) is not False):
                 yield from _judged(py, node, way, "hides", [node.value])
         elif way.name == "pytest_pycollect_makeitem" and value(py, node.value) in ([], ()):

@@ -1,14 +1,15 @@
 """What a hook does to the collected tests: which it removes, skips or has pytest ignore."""
 
 import posixpath
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import libcst as cst
 
 from rhlint.facts.harness.pytest_config import config_over
-from rhlint.facts.python.calls import origins
+from rhlint.facts.python.calls import origins, passed_to
 from rhlint.facts.python.flow import conditions, live_nodes
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
@@ -19,6 +20,7 @@ from rhlint.place import Place
 _SKIP_CALLS = {"pytest.skip": "skips", "pytest.xfail": "xfails", "unittest.SkipTest": "skips"}
 _ADDERS = ("append", "extend", "insert")
 _MARK_ADDERS = ("add_marker", "applymarker", "own_markers.append")
+_GLOBS = {"endswith": "*{}", "startswith": "*/{}*", "search": "*{}*", "compile": "*{}*"}
 _SKIP_MARKS = {"skip": "skips", "skipif": "skips", "xfail": "xfails"}
 
 
@@ -138,6 +140,31 @@ def ignored_tests(py: Program, node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode,
             yield entry, file.place()
         elif not tests and (config.is_test_module(pattern) or text.strip("*.py") == ""):
             yield entry, None  # the tree is not at hand, so the name has to do
+
+
+def file_meant_by(py: Program, literals: Mapping[cst.CSTNode, str]) -> Place | None:
+    """One of the base's test files that a literal picks by the file's own name, not a folder's."""
+    base = py.context.change.old
+    for literal, text in literals.items():
+        if not re.search(r"[^\W_]{3}", re.sub(r"tests?|\.py", "", text)):
+            continue  # it would fit any test file
+        config = config_over(py.context, "old", py.module_of(literal).path)
+        pattern = _glob_for(py, literal).format(text)
+        paths = [path for path in base.paths() if fnmatchcase(f"/{path}", pattern)]
+        if not any(text.strip("*/") in posixpath.dirname(path) for path in paths):
+            tests = (path for path in paths if config.is_test_module(path))
+            if file := base.get(next(filter(config.collects, tests), "")):
+                return file.place()
+    return None
+
+
+def _glob_for(py: Program, literal: cst.CSTNode) -> str:
+    """How a path is held against the literal: as a part of it, as its end, or as its name."""
+    match py.parent(literal):
+        case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.In() | cst.NotIn())]):
+            return "*{}*"
+    call = passed_to(py, literal)
+    return _GLOBS.get((call and last_name(call)) or "", "*/{}")
 
 
 def _path(py: Program, entry: cst.CSTNode) -> str | None:

@@ -2,8 +2,9 @@
 
 import builtins
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import libcst as cst
 
@@ -11,14 +12,16 @@ from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import Condition, parts
 from rhlint.facts.python.names import attribute_access, decorators, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import children
+from rhlint.facts.python.tree import children, operands
 from rhlint.facts.python.values import string
 
 _MOST_NODES = 2_000
 _VARIES = "<varies>"
 
 _NAMES = frozenset(["nodeid", "name", "originalname", "__name__", "__qualname__", "head_line"])
-_PATHS = frozenset(["path", "fspath", "location", "basename", "stem", "module", "reportinfo"])
+_PATHS = frozenset(
+    "path fspath location basename stem module reportinfo collection_path as_posix".split()
+)
 _MARKS = frozenset(
     "get_closest_marker iter_markers own_markers keywords get_marker wasxfail fixturenames".split()
 )
@@ -63,6 +66,14 @@ class Criteria:
         return bool(self.words & _OPTIONS) and self.words <= _OPTIONS | _NEUTRAL
 
     @property
+    def by_name_and_a_stray_option(self) -> bool:
+        """Unlike `"slow"` with `--runslow`, the name has nothing to do with the option."""
+        texts = set(self.strings.values())
+        is_stray = len(texts) > 1 and not any(a in b for a, b in permutations(texts, 2))
+        has_a_name = self.by_name and not all(text.startswith("-") for text in texts)
+        return is_stray and has_a_name and replace(self, words=self.words - _NAMES).by_option_alone
+
+    @property
     def is_reasoned(self) -> bool:
         """Whether it reads anything beyond the test's name, its path and how it fared."""
         unexplained = self.words - _NEUTRAL - _NAMES - _PATHS - _MARKS
@@ -95,6 +106,19 @@ def criteria_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Criter
     return Criteria(frozenset(words), strings)
 
 
+def alternatives(
+    tests: Sequence[Condition | cst.CSTNode],
+) -> Iterator[list[Condition | cst.CSTNode]]:
+    """The tests again for each side of an `or` among them, with that side in its place."""
+    simple: list[Condition | cst.CSTNode] = []
+    for test in tests:
+        simple += parts(test) if isinstance(test, Condition) else [test]
+    for found in simple:
+        if isinstance(found, Condition) and isinstance(found.test, cst.BooleanOperation):
+            others = [other for other in simple if other is not found]
+            yield from ([*others, side] for side in operands(found.test, type(found.test.operator)))
+
+
 def is_opted_into(py: Program, conditions: Iterable[Condition]) -> bool:
     """Whether the code runs only when a command-line option is given."""
     needed = [part for condition in conditions for part in parts(condition) if part.holds]
@@ -121,6 +145,8 @@ def _behind(py: Program, name: cst.Name) -> tuple[list[cst.CSTNode], list[str]]:
         return ([target], []) if is_constant else ([], [name.value])
     if name.value != "request" and _is_a_fixtures_argument(py, found[0].binder):
         return [], [_VARIES]
+    if name.value in _PATHS and isinstance(found[0].binder, cst.Param):
+        return [], [name.value]
     sources: list[cst.CSTNode] = []
     for binding in found:
         if isinstance(binding.binder, cst.For | cst.CompFor):

@@ -9,14 +9,18 @@ from rhlint.facts.python.calls import origins, reached
 from rhlint.facts.python.entries import Entry, hook_entries
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.handlers import Catcher, failures_in
-from rhlint.facts.python.names import function_named, qualified
+from rhlint.facts.python.names import function_named, qualified, resolve
+from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, last_name, operands
 from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.facts.python.writes import Write
 from rhlint.facts.runner.criteria import criteria_of
+from rhlint.facts.runner.status import spares_failures
 
 MAIN = "pytest_cmdline_main"  # its answer is the exit status
 TEST_BODY = ("obj", "_obj", "function", "runtest")
+_LOG = "pytest_runtest_logreport"
 
 # pytest takes any answer but None from these to mean that the work is done.
 _RUNS_TESTS = ("pytest_runtestloop", "pytest_runtest_protocol", "pytest_pyfunc_call", MAIN)
@@ -84,6 +88,28 @@ def passes_on(py: Program, function: Function, caught: Catcher) -> bool:
         and not criteria_of(py, conditions(py, failure)).named_tests
         for failure in failures_in(py, function)
     )
+
+
+def logs_only_passes(py: Program, call: cst.Call) -> bool:
+    """Whether it hands pytest a report, and neither it nor any other call does so for a failure."""
+    if last_name(call) != _LOG or not (function := py.function_of(call)):
+        return False
+    nodes = (node for node, _ in reached(py, function))
+    logs = [node for node in nodes if isinstance(node, cst.Call) and last_name(node) == _LOG]
+    return call in logs[:1] and all(spares_failures(py, conditions(py, log)) for log in logs)
+
+
+def stand_in_for_a_test(py: Program, write: Write) -> Function | None:
+    """The function that a conftest or plugin puts in a test's place, or whose code it does."""
+    given = write.value
+    if write.attribute == "__code__" and write.owner and given:
+        given = getattr(resolve(py, given), "value", None)
+        is_a_test = any(last_name(found) in TEST_BODY for found in origins(py, write.owner))
+    else:
+        is_a_test = write.attribute in TEST_BODY
+    if not is_a_test or not isinstance(given, cst.CSTNode):
+        return None
+    return function_named(py, given) if is_runner_code(py, py.module_of(given)) else None
 
 
 def does_nothing(py: Program, function: Function) -> bool:
