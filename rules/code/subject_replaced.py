@@ -75,6 +75,8 @@ def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
 def _ways(py: Program, node: cst.CSTNode) -> list[Entry]:
     """The ways to the node that lie outside the tests themselves."""
     module = py.module_of(node)
+    if isinstance(py.parent(node), cst.Decorator) and not is_runner_code(py, module):
+        return []  # it holds only while the test that it decorates runs
     if is_runner_code(py, module):
         kinds = ["import", "hook", "autouse", "fixture"]
     elif py.function_of(node) is None and (py.in_tests(node) or "customize" in module.path):
