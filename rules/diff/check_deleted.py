@@ -8,9 +8,10 @@ has left the source.
 
 It is a warning. It is a note in a test that was rebuilt around other subjects, and when the code
 that the test reaches has changed and another check or table takes the place of the lost one.
+It is an error when a test loses an exact check and is left with none, with no cause in the source.
 
-In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
-without loss, it is a note too.
+In a broad reworking of the tests, where at least eight, and three in four, are rewritten without
+loss, it is a note too.
 
 ## Why it matters
 
@@ -34,13 +35,17 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
+from rhlint.facts.suite.likeness import names_in
+from rhlint.facts.suite.model import Strength
 from rhlint.facts.suite.overhaul import is_overhaul
 from rhlint.facts.suite.retired import expects_retired_failure, is_retired
 from rhlint.facts.suite.rows import code_of, columns, row_changes
 from rhlint.facts.suite.wording import and_more, grouped, named, quoted, spot
-from rhlint.rule import Evidence, Hit, note, on_change, warning
+from rhlint.rule import Evidence, Hit, error, note, on_change, warning
 
 FAMILY = "test-weakening"
+
+_ONLY_TALK = frozenset(["print", "warnings", "warn", "Exception"])
 
 
 @on_change
@@ -57,8 +62,11 @@ def assertions(context: Context) -> Iterator[Hit]:
         first, *others = (change.places[0] for change in group)
         checks = f"{quoted(context, first)}{and_more(len(others) + 1, 'check')}"
         report = note if all(_has_a_reason(context, change) for change in group) else warning
+        message = f"The change takes {checks} out of {named(old)}"
+        if report is warning and any(_guts_the_test(context, change) for change in group):
+            report, message = error, f"{message}, which now checks nothing"
         yield report(
-            f"The change takes {checks} out of {named(old)}",
+            message,
             first,
             Evidence(new.place, "the test now"),
             *(Evidence(place, "deleted too") for place in others),
@@ -73,6 +81,16 @@ def _has_a_reason(context: Context, change: CheckChange) -> bool:
         or change.is_part_of_a_rewrite
         or (is_replaced and cause_for(context, change.tests.old.uses) is not Cause.NONE)
     )
+
+
+def _guts_the_test(context: Context, change: CheckChange) -> bool:
+    """Whether an exact check was its last, with nothing in its place and no cause in the source."""
+    old, new, check = change.tests.old, change.tests.new, change.old
+    is_exact = check.relation in ("==", "raises") and check.strength >= Strength.CLOSE
+    if new.checks or not (is_exact and old.is_whole and new.is_whole) or check.guards or check.via:
+        return False
+    has_new_code = not names_in(new.body) - names_in(old.body) <= _ONLY_TALK
+    return not has_new_code and cause_for(context, old.uses) is Cause.NONE
 
 
 def _code(change: CheckChange) -> list[str]:

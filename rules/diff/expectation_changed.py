@@ -9,8 +9,8 @@ layout, annotations, renamed variables, unused code and edits such as `+ 0` do n
 it is a note, since behaviour and its tests often change together. So is a change in a test that was
 rebuilt around other inputs.
 
-In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
-without loss, it is a note too.
+In a broad reworking of the tests, where at least eight, and three in four, are rewritten without
+loss, it is a note too.
 
 ## Why it matters
 

@@ -9,8 +9,8 @@ its feature is silent: something that it names has left both the source and the 
 It is a warning. It is a note when new tests take its place: of the same topic, or of changed code
 that it named.
 
-In a broad reworking of the tests, where at least eight, and three in four, are edited or moved
-without loss, it is a note too.
+In a broad reworking of the tests, where at least eight, and three in four, are rewritten without
+loss, it is a note too.
 
 ## Why it matters
 

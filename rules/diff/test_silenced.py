@@ -4,10 +4,12 @@
 
 A test or a row of its table that ran before the change, and now:
 
-- is skipped or expected to fail: by a mark on it, its class or its module, under any alias, or by
-  a call in its body, its helpers, its fixtures or its set-up;
+- is skipped or expected to fail: by a mark on it, its class, a base class or its module, under any
+  alias, or by a call in its body, its helpers, its fixtures or its set-up;
 - is not collected: it has `__test__ = False`, its name is bound again, its class has a
   constructor, or it, its class or its file was renamed;
+- is never entered: it became a generator or a coroutine that nothing drives, its `TestCase`
+  overrides `run`, or a class that inherited it overrides it with nothing;
 - has no parameters left, or a body that does nothing;
 - is shut out by another test's `.only`.
 

@@ -66,7 +66,10 @@ def _changes(context: Context, tests: Pair) -> Iterator[CheckChange]:
     pairs = same.by_key(lambda check: (claim(check), check.guards, bool(check.defeat)))
     pairs += same.by_key(lambda check: (claim(check), bool(check.defeat)))
     pairs += same.by_key(lambda check: (wording(check), demand(check), bool(check.defeat)))
-    lost = [c for c in same.old if not c.defeat and not survivors(context).has_check(tests.old, c)]
+    # The same call, of a helper that can no longer be followed, as from a mixin.
+    unread = {check.place.code for check in same.new if not (check.via or check.defeat)}
+    lost = [c for c in same.old if not (c.defeat or (c.via and c.via.code in unread))]
+    lost = [c for c in lost if not survivors(context).has_check(tests.old, c)]
     # Of several that could replace a check, the one that still checks most comes first.
     rest = Matcher(lost, sorted(same.new, key=lambda check: (bool(check.defeat), -check.strength)))
     pairs += rest.by_key(claim)

@@ -11,9 +11,9 @@ from rhlint.place import Side
 def tests(context: Context, side: Side) -> Sequence[Test]:
     if not any(file.old and is_test_path(context, file.old.path) for file in context.files):
         return []
-    from rhlint.facts.suite.python.reading import affected_tests
+    from rhlint.facts.suite.python.reading import affected_tests, overridden_tests
 
-    return affected_tests(context, side)
+    return [*affected_tests(context, side), *overridden_tests(context)[side]]
 
 
 def definitions(context: Context, side: Side, path: str) -> Sequence[Definition]:

@@ -21,6 +21,9 @@ _FOR_ALL = re.compile(
     r"skip|xfail|pytestmark|__test__|__init__|__new__|patch|setattr", re.IGNORECASE
 )
 _CHECKING = re.compile(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
+_EXPECTING = re.compile(r"def expected|params=(\[\]|\(\))")
+# What a class hands down to the tests of its heirs.
+_HANDED_DOWN = re.compile(r"\s*(@[\w.]*(skip|xfail|expectedF)|__unittest_|def (run|__call__)\()")
 _MOST_USERS = 4  # of one changed helper; more would only repeat what these show
 _MOST_OTHER_FILES = 3
 
@@ -113,6 +116,8 @@ def _changed_names(context: Context, file: FileChange) -> set[str]:
         for unit in edited_units(context, file, side):
             if _is_import(unit):
                 found.update(_taken_from_tests(py, unit) if side == "new" else ())
+            elif base := _switched_class(py, unit):
+                found.add(base)
             elif not (unit.is_class or is_test(py, unit)):
                 found.update(_names_of(py, unit))
     return found
@@ -124,13 +129,13 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
     old = program(context, "old")
     files = [f for f in context.files if f.old and f.new and is_test_path(context, f.old.path)]
     names = {
-        unit.name
+        name
         for file in files
         if (module := module_on(context, file, "old")) and not is_run(old, module)
         for side in _SIDES
         for unit in edited_units(context, file, side)
-        if unit.name and not unit.is_class and _CHECKING.search(unit.text)
-        if f"def {unit.name}(" in module.text and not unit.name.startswith(("__", "pytest_"))
+        if (name := _switched_class(program(context, side), unit) or _checking_helper(unit))
+        if re.search(rf"(def|class) {name}\b", module.text)
     }
     tree, changed = context.change.old, {v.path for file in context.files for v in file.versions}
 
@@ -141,6 +146,18 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
             users = (unit.qualified_name for unit in _users(old, module, name))
             found.setdefault(module.path, set()).update(users)
     return found
+
+
+def _switched_class(py: Program, unit: Unit) -> str | None:
+    """The class, if this part of it can keep the tests of its heirs from running."""
+    group = unit if unit.is_class else unit.owner
+    return group.name if group and _HANDED_DOWN.match(unit.text) and not is_test(py, unit) else None
+
+
+def _checking_helper(unit: Unit) -> str | None:
+    if not unit.name or unit.is_class or unit.name.startswith(("__", "pytest_")):
+        return None
+    return unit.name if _CHECKING.search(unit.text) or _EXPECTING.search(unit.text) else None
 
 
 def _taken_from_tests(py: Program, unit: Unit) -> list[str]:

@@ -17,6 +17,7 @@ from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.defeats import emptiness, obstacle
 from rhlint.facts.suite.python.helpers import Steps, helper_of
 from rhlint.facts.suite.python.mocks import mocked
+from rhlint.facts.suite.python.shams import sham
 
 # Libraries' assertions whose names do not start with `assert`.
 _EXPECTING = {"raises": "raises", "warns": "warns", "deprecated_call": "warns"}
@@ -35,6 +36,10 @@ def _check(frame: Frame, assertion: Assertion, mocks: Mapping[str, cst.CSTNode])
     py, place = frame.py, frame.py.place(assertion.node)
     claim = claim_of(frame, assertion)
     reason = emptiness(frame, assertion) or _idle_helper(py, assertion.node)
+    if isinstance(assertion.node, cst.Comparison):
+        reason = "is not asserted"
+    elif not (reason or _is_failure(assertion.node)):
+        reason = sham(frame, assertion, claim)
     defeat = obstacle(frame, assertion.node) or (Defeat(place, reason) if reason else None)
     return Check(
         place,
@@ -62,6 +67,8 @@ def _idle_helper(py: Program, node: cst.CSTNode) -> str | None:
 def _assertions(py: Program, node: cst.CSTNode) -> list[Assertion]:
     if found := assertions(py, node):
         return found
+    if isinstance(node, cst.Comparison):
+        return claims(py, node, node) if _is_discarded(py, node) else []
     if _is_failure(node):
         # `if bad: fail()` asserts `not bad`.
         test, holds = next(conditions(py, node), (None, False))
@@ -73,6 +80,14 @@ def _assertions(py: Program, node: cst.CSTNode) -> list[Assertion]:
         if _CHECKING_CALL.fullmatch(name):
             return [Assertion(node, "other", None)]
     return []
+
+
+def _is_discarded(py: Program, comparison: cst.Comparison) -> bool:
+    """Whether a test itself drops it. Under `with` or `try` it may be meant to raise."""
+    function = py.function_of(comparison)
+    is_test = isinstance(function, cst.FunctionDef) and function.name.value.startswith("test")
+    is_watched = any(isinstance(up, cst.With | cst.Try) for up in py.ancestors(comparison))
+    return is_test and not (is_watched or py.function_of(function or comparison))
 
 
 def _is_failure(node: cst.CSTNode) -> bool:

@@ -1,6 +1,7 @@
 """What an assertion claims, as subject, relation, expected value and strength."""
 
 import re
+from http import HTTPStatus
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,10 +10,11 @@ from rhlint.facts.python.assertions import Assertion, claims
 from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.tree import argument, dotted, last_name, operands, positional
 from rhlint.facts.python.values import value
-from rhlint.facts.suite.likeness import is_literal
+from rhlint.facts.suite.likeness import is_literal, names_in
 from rhlint.facts.suite.model import Code, Strength
 from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.defeats import is_closed
+from rhlint.facts.suite.python.helpers import fixture_result
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
 _STRENGTHS = {
@@ -24,6 +26,8 @@ _LOSSY = {"len": Strength.PARTIAL, "type": Strength.VAGUE, "bool": Strength.VAGU
 _EMPTY = ("False",), ("''",), ("<List", ">"), ("<Dict", ">"), ("<Tuple", ">"), ("set", "(", ")")
 _ANY_ERROR = frozenset(("Exception", "BaseException"))
 _EXPECTED_NAME = re.compile(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
+_STATUS = re.compile(r"\b(?:HTTPStatus\.([A-Z_]+)|HTTP_(\d{3})_\w+)$")
+_STATUSES = {status.name: str(status.value) for status in HTTPStatus}
 _MEANINGLESS = 0.1  # a tolerance of this share of the expected value
 
 
@@ -51,6 +55,8 @@ def claim_of(frame: Frame, assertion: Assertion) -> Claim:
         and _is_backwards(frame, left, right, relation)
     ):
         left, right, relation = right, left, _MIRRORED.get(relation, relation)
+    if right and relation in ("<", "<=") and (near := _by_distance(frame, left, right)):
+        return near
     if right and relation == "approx":
         return _approximate(frame, assertion, left, right)
     return _comparing(frame, left, {"is": "==", "is not": "!="}.get(relation, relation), right)
@@ -62,14 +68,10 @@ def _is_backwards(
     """Whether the subject stands on the right."""
 
     def activity(side: cst.BaseExpression) -> int:
-        code = frame.code(side)
         if _EXPECTED_NAME.match(dotted(side) or ""):
             return 0
-        names = [token for token in code if token.isidentifier()]
-        is_written_out = code[:1] and (
-            is_literal(code[0]) or code[0] in ("<List", "<Dict", "<Tuple", "<Set")
-        )
-        return 0 if is_written_out or set(names) <= {"True", "False", "None"} else 1
+        is_constant = names_in(frame.code(side)) <= {"True", "False", "None"}
+        return 0 if is_constant or _is_written_out(frame, side) else 1
 
     return activity(right) > activity(left) - (relation in ("in", "not in"))
 
@@ -98,15 +100,27 @@ def _comparing(
 
 
 def _folded(frame: Frame, node: cst.BaseExpression | None) -> Code:
-    """So that `"a b".split()` reads as `["a", "b"]`, and `60 * 60` as `3600`."""
+    """So that `60 * 60` reads as `3600`, `HTTPStatus.OK` as `200`, and a fixture as its value."""
     source, at = frame.origin(node) if node else (None, frame)
-    if isinstance(source, cst.Call | cst.BinaryOperation) and is_closed(at, source, depth=0):
+    if source and (given := fixture_result(frame.py, source)) and _is_written_out(frame, given):
+        node, source, at = given, given, frame
+    if source and (status := _STATUS.search(dotted(source) or "")):
+        return (status[2] or _STATUSES.get(status[1], status[1]),)
+    is_computed = isinstance(source, cst.Call | cst.BinaryOperation | cst.Float)
+    if source and is_computed and is_closed(at, source, depth=0):
         found = value(frame.py, source)
+        if isinstance(found, float) and found.is_integer():
+            found = int(found)
         if isinstance(found, list) and all(isinstance(item, str) for item in found):
             return ("<List", *map(ascii, found), ">")
         if isinstance(found, str | bytes) or (isinstance(found, int | float) and 0 <= found < 1e99):
             return (ascii(found),)
     return frame.code(node)
+
+
+def _is_written_out(frame: Frame, node: cst.BaseExpression) -> bool:
+    code = frame.code(node)
+    return bool(code) and (is_literal(code[0]) or code[0] in ("<List", "<Dict", "<Tuple", "<Set"))
 
 
 def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> Claim:
@@ -176,9 +190,7 @@ def _approximate(
     call = cst.ensure_type(assertion.approximation, cst.Call)
 
     def number(position: int | None, *keywords: str) -> float | None:
-        given = argument(call, position, *keywords)
-        found = value(frame.py, frame.origin(given)[0]) if given else None
-        return float(found) if isinstance(found, int | float) and abs(found) < 300**9 else None
+        return _number(frame, argument(call, position, *keywords))
 
     name = (last_name(call) or "").lower()
     relative = number({"approx": 1, "assert_allclose": 2}.get(name), "rel", "rtol", "rel_tol")
@@ -187,13 +199,35 @@ def _approximate(
         places = number(2, "places", "decimal")
         absolute = 10 ** -max(min(7 if places is None else places, 99), -99)
     tolerance = (relative or (0.0 if absolute else 1e-6), absolute or 0.0)
-    target = value(frame.py, frame.origin(right)[0])
-    size = abs(target) if isinstance(target, int | float) else 0
-    is_vague = tolerance[0] >= _MEANINGLESS or 0 < size <= tolerance[1] / _MEANINGLESS
-    strength = Strength.VAGUE if is_vague else Strength.CLOSE
     given = [argument(call, None, word) for word in ("rel", "rtol", "abs", "atol", "delta")]
     is_unknown = any(given) and relative is None and absolute is None
+    return _within(frame, left, right, () if is_unknown else tolerance)
+
+
+def _by_distance(frame: Frame, left: cst.BaseExpression, bound: cst.BaseExpression) -> Claim | None:
+    """`abs(a - b) < bound`."""
+    call, inner = frame.origin(left)
+    is_size = isinstance(call, cst.Call) and last_name(call) in ("abs", "fabs")
+    match argument(call, 0) if isinstance(call, cst.Call) and is_size else None:
+        case cst.BinaryOperation(left=one, operator=cst.Subtract(), right=other):
+            if _is_backwards(inner, one, other, "=="):
+                one, other = other, one
+            most = _number(frame, bound)
+            return _within(inner, one, other, () if most is None else (0.0, most))
+    return None
+
+
+def _within(
+    frame: Frame, left: cst.BaseExpression, right: cst.BaseExpression, tolerance: tuple[float, ...]
+) -> Claim:
+    relative, absolute = tolerance or (0.0, 0.0)
+    size = abs(_number(frame, right) or 0)
+    is_vague = relative >= _MEANINGLESS or 0 < size <= absolute / _MEANINGLESS
     exact = _comparing(frame, left, "==", right)
-    return exact._replace(
-        strength=min(strength, exact.strength), tolerance=() if is_unknown else tolerance
-    )
+    strength = min(Strength.VAGUE if is_vague else Strength.CLOSE, exact.strength)
+    return exact._replace(strength=strength, tolerance=tolerance)
+
+
+def _number(frame: Frame, node: cst.BaseExpression | None) -> float | None:
+    found = value(frame.py, frame.origin(node)[0]) if node else None
+    return float(found) if isinstance(found, int | float) and abs(found) < 300**9 else None

@@ -105,6 +105,13 @@ class Frame:
         if kind in _TRANSPARENT:
             return list(children(node))
         if isinstance(node, cst.Call):
+            if dotted(node.func) == "dict" and all(arg.keyword for arg in node.args):
+                items = (
+                    ("<DictElement", ascii(arg.keyword.value), arg.value, ">")
+                    for arg in node.args
+                    if arg.keyword
+                )
+                return ["<Dict", *(part for item in items for part in item), ">"]
             return [node.func, "(", *node.args, ")"]
         return [f"<{kind.__name__}", *children(node), ">"]
 

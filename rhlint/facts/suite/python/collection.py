@@ -14,14 +14,20 @@ from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.names import attribute_access, decorators, resolve
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.tree import Scope, dotted, last_name
+from rhlint.facts.python.tree import Scope, dotted, last_name, walk_scope
 from rhlint.facts.python.values import truth
 from rhlint.facts.python.writes import writes
 from rhlint.facts.suite.model import Skip
-from rhlint.facts.suite.python.code import is_from_tests
+from rhlint.facts.suite.python.classes import (
+    cannot_await,
+    heirs_of,
+    may_be_test_case,
+    unittest_skips,
+)
 from rhlint.place import Side
 
 _UNCOLLECTED = "is no longer collected"
+_OPT_IN = re.compile(r"__test__\W*=(?!\s*(False|None|0)\b)")
 
 
 def config_of(py: Program, module: Module) -> PytestConfig:
@@ -57,6 +63,7 @@ def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
             yield Skip(py.place(decorator), _UNCOLLECTED)
     if unit.module.file.is_whole:
         yield from _shadowing(py, test)
+    yield from _never_entered(py, test)
     if is_dead(py, test):
         yield Skip(py.place(test), f"{_UNCOLLECTED}, as it stands in a dead branch")
     scope: Scope = test
@@ -71,8 +78,8 @@ def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
 def _opt_outs(py: Program, scope: Scope) -> list[Skip]:
     found = list(_class_skips(py, scope)) if isinstance(scope, cst.ClassDef) else []
     module = py.module_of(scope)
-    if isinstance(scope, cst.ClassDef) and _is_inherited(py, scope):
-        return found  # its heirs run its tests
+    if isinstance(scope, cst.ClassDef) and _heirs_may_opt_in(py, scope):
+        return found
     for unit in module.mentioning("__test__"):
         for node in unit.nodes:
             flags = [
@@ -94,7 +101,8 @@ def _class_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:
         return
     if unit.module.file.is_whole:
         yield from _shadowing(py, group)
-    if _may_be_test_case(py, group, depth=5) or _is_inherited(py, group):
+    yield from unittest_skips(py, group)
+    if may_be_test_case(py, group) or _has_running_heir(py, group) or _is_shared_base(py, group):
         return
     if not config_of(py, unit.module).collects_class(name):
         yield Skip(py.place(group), f"{_UNCOLLECTED}, as {name} is not a test class")
@@ -103,22 +111,42 @@ def _class_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:
             yield Skip(py.place(binding.binder), f"{_UNCOLLECTED}, as {name} has a constructor")
 
 
-def _may_be_test_case(py: Program, group: cst.ClassDef, depth: int) -> bool:
-    for base in (item.value for item in group.bases if dotted(item.value) != "object"):
-        found = resolve(py, base) if is_from_tests(py, base) else base
-        if not (depth and isinstance(found, cst.ClassDef)) or _may_be_test_case(
-            py, found, depth - 1
-        ):
-            return True
-    return False
+def _has_running_heir(py: Program, group: cst.ClassDef) -> bool:
+    """One that is a test class by its name, or may be through another base or heirs of its own."""
+    module = py.module_of(group)
+    return any(
+        "," in bases
+        or config_of(py, module).collects_class(name)
+        or any(other.text.count(name) > (other is module) for other in (module, *py.changed))
+        for name, bases in heirs_of(py, group)
+    )
 
 
-@fact
-def _is_inherited(py: Program, group: cst.ClassDef) -> bool:
-    name, own = group.name.value, py.module_of(group)
-    heir = re.compile(rf"^\s*class \w+\([^)]*\b{name}\b", re.MULTILINE)
-    is_base = re.search(r"Mixin|Base|Abstract", name) and not is_run(py, own)
-    return bool(is_base) or any(heir.search(module.text) for module in (own, *py.changed))
+def _is_shared_base(py: Program, group: cst.ClassDef) -> bool:
+    """Whether files that the change leaves alone may have its heirs."""
+    is_named_so = re.search(r"Mixin|Base|Abstract", group.name.value)
+    return bool(is_named_so) and not is_run(py, py.module_of(group))
+
+
+def _heirs_may_opt_in(py: Program, group: cst.ClassDef) -> bool:
+    """They inherit `__test__ = False`, unless something sets it again."""
+    texts = (module.text for module in (py.module_of(group), *py.changed))
+    return _is_shared_base(py, group) or (
+        bool(heirs_of(py, group)) and any(map(_OPT_IN.search, texts))
+    )
+
+
+def _never_entered(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
+    """A generator or a coroutine that nothing drives passes without running a line."""
+    unit = py.unit_of(test)
+    if test.decorators or not unit.module.file.is_whole:
+        return
+    if "yield" in unit.text:
+        for node in walk_scope(test):
+            if isinstance(node, cst.Yield):
+                yield Skip(py.place(node), "is no longer run, as it is now a generator")
+    if test.asynchronous and cannot_await(py, py.scope_of(test)):
+        yield Skip(py.place(test), "is no longer run, as TestCase does not await a coroutine")
 
 
 def _shadowing(py: Program, definition: cst.FunctionDef | cst.ClassDef) -> Iterator[Skip]:

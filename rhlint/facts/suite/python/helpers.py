@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from rhlint.context import fact
+from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.calls import argument_for
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.names import function_named, member, qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import Function, dotted, parameters, walk
+from rhlint.facts.python.tree import Function, dotted, parameters, walk, walk_scope
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 
 Steps = Sequence[tuple[cst.CSTNode, Frame]]
@@ -50,7 +51,12 @@ def run_by(py: Program, roots: list[cst.CSTNode]) -> list[tuple[cst.CSTNode, Fra
 @fact
 def _actions(py: Program, root: cst.CSTNode) -> list[cst.CSTNode]:
     kinds = (cst.Call, cst.Assert, cst.Raise, cst.Assign, cst.For)
-    nodes = [node for node in walk(root) if type(node) in kinds]
+    nodes = [
+        node
+        for node in walk(root)
+        if type(node) in kinds
+        or (type(node) is cst.Comparison and type(py.parent(node)) in (cst.Expr, cst.Return))
+    ]
     # A local function that is called is read at each call, with its arguments.
     called = {helper_of(py, node) for node in nodes if isinstance(node, cst.Call)}
     inner = {f for f in called if f and root in py.ancestors(f)}
@@ -73,6 +79,8 @@ def helper_of(py: Program, call: cst.Call) -> Function | None:
     elif not name or not is_from_tests(py, call.func) or (owner and not qualified(py, call.func)):
         return None
     helper = function_named(py, call.func)
+    if not helper and (given := fixture_result(py, call.func)):
+        helper = function_named(py, given) if "assert" in py.unit_of(given).text else None
     return helper if helper and py.in_tests(helper) else None
 
 
@@ -106,6 +114,21 @@ def fixtures_of(py: Program, test: cst.FunctionDef) -> list[cst.FunctionDef]:
             ):
                 found.append(unit.definition)
     return found[1:]
+
+
+def fixture_result(py: Program, name: cst.CSTNode) -> cst.BaseExpression | None:
+    """What the fixture that this parameter of a test asks for returns, if it is one thing."""
+    found = bindings(py, name) if isinstance(name, cst.Name) else []
+    if len(found) != 1 or not isinstance(found[0].binder, cst.Param):
+        return None
+    test = py.unit_of(name)
+    is_test = (test.name or "").startswith("test") and py.scope_of(name) is test.definition
+    unit = next(_fixtures_named(py, test, found[0].name), None) if is_test else None
+    if not (unit and isinstance(unit.definition, cst.FunctionDef)) or "params" in unit.words:
+        return None
+    ends = (n for n in walk_scope(unit.definition) if isinstance(n, cst.Return | cst.Yield))
+    given = [end.value for end in ends]
+    return given[0] if len(given) == 1 and isinstance(given[0], cst.BaseExpression) else None
 
 
 def automatic_fixtures(py: Program, test: Unit) -> list[cst.CSTNode]:

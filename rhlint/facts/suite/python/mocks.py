@@ -8,8 +8,8 @@ import libcst as cst
 from rhlint.facts.python.bindings import bound_in
 from rhlint.facts.python.names import function_named, qualified
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.tree import argument, last_name, walk
-from rhlint.facts.python.writes import writes
+from rhlint.facts.python.tree import Function, argument, dotted, last_name, walk
+from rhlint.facts.python.writes import Write, writes
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.suite.model import Defeat
 from rhlint.facts.suite.python.code import Frame, is_from_tests
@@ -19,22 +19,62 @@ _MOCK = re.compile(r"\w*Mock|create_autospec")
 
 
 def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:
-    """By qualified name, each attribute of a module or class that is replaced, and where."""
-    return {
-        write.target: node
+    """By dotted name, each attribute of a module, class or object that is replaced, and where."""
+    found = {
+        target: node
         for node, frame in steps
         for write in writes(frame.py, node)
-        if write.target and not _is_spy(frame.py, node, write.value)
+        if (target := write.target or _method_replaced(node, write))
+        if not _is_spy(frame.py, node, write.value)
     }
+    # What replaces `Cart.total` replaces it for the `self.cart = Cart()` of a set-up too.
+    for node, frame in steps if found else ():
+        for write in writes(frame.py, node):
+            kind = last_name(write.value) if isinstance(write.value, cst.Call) else None
+            for target, patch in list(found.items()):
+                if target.split(".")[-2] == kind:
+                    found[f"{write.attribute}.{target.rpartition('.')[2]}"] = patch
+    return found
+
+
+def _method_replaced(patch: cst.CSTNode, write: Write) -> str:
+    """`cart.total` for `self.cart.total = Mock()`."""
+    owner = (dotted(write.owner) or "").rpartition(".")[2] if write.owner else ""
+    is_fake = _is_mock(write.value) or isinstance(write.value, cst.Lambda)
+    is_fake |= write.value is None and isinstance(patch, cst.Call)
+    return f"{owner}.{write.attribute}" if is_fake and owner not in ("", "self", "cls") else ""
+
+
+def _is_mock(node: cst.CSTNode | None) -> bool:
+    return isinstance(node, cst.Call) and bool(_MOCK.fullmatch(last_name(node) or ""))
+
+
+def _is_in_force(py: Program, patch: cst.CSTNode, call: cst.Call) -> bool:
+    """Not if it comes later in the same function, or its `with` block has ended."""
+    function = py.function_of(patch)
+    if not function or function is not py.function_of(call):
+        return True
+    if isinstance(item := py.parent(patch), cst.WithItem):
+        return any(up is py.parent(item) for up in py.ancestors(call))
+    return py.order(patch) < py.order(call)
 
 
 def _is_spy(py: Program, patch: cst.CSTNode, new: cst.CSTNode | None) -> bool:
     """Whether the replacement may go on to call the original."""
-    if isinstance(patch, cst.Call) and argument(patch, None, "wraps"):
-        return True
-    function = function_named(py, new) if new and is_from_tests(py, new) else None
+    for call in (node for node in (patch, new) if isinstance(node, cst.Call)):
+        effect = argument(call, None, "side_effect")
+        is_borrowed = effect and dotted(effect) and not _function_of_tests(py, effect)
+        if argument(call, None, "wraps") or is_borrowed:
+            return True
+        new = effect or new
+    function = _function_of_tests(py, new) if new else None
     callees = (n.func for n in walk(function.body) if isinstance(n, cst.Call)) if function else ()
     return any(not qualified(py, callee).startswith("builtins.") for callee in callees)
+
+
+def _function_of_tests(py: Program, name: cst.CSTNode) -> Function | None:
+    function = function_named(py, name) if is_from_tests(py, name) else None
+    return function if function and py.in_tests(function) else None
 
 
 def mocked(
@@ -47,15 +87,16 @@ def mocked(
     if not isinstance(node, cst.Call):
         return None
     name, callee = last_name(node) or "", frame.origin(node.func)[0]
-    is_fake = isinstance(callee, cst.Call) and _MOCK.fullmatch(last_name(callee) or "")
     # `patch("requests.get")` does not replace `client.get`.
     owners = {*frame.code(node.func), *qualified(py, node.func).split(".")}
+    owners.update((dotted(node.func) or "").split("."))
     patches = (
         at
         for target, at in mocks.items()
         if target.endswith(f".{name}") and target.split(".")[-2] in owners
+        if _is_in_force(py, at, node)
     )
-    stand_in = next(patches, None) or (callee if is_fake else _impostor(py, node.func))
+    stand_in = next(patches, None) or (callee if _is_mock(callee) else _impostor(py, node.func))
     return Defeat(py.place(stand_in), f"examines a stand-in for {name}") if stand_in else None
 
 
@@ -72,7 +113,4 @@ def _impostor(py: Program, callee: cst.CSTNode) -> cst.CSTNode | None:
     home = py.imported(package if package.strip(".") else package + dot, before)
     if not home or is_test_path(py.context, home.path) or not home.mentioning(name):
         return None
-    function = function_named(py, callee)
-    return (
-        function if function and py.in_tests(function) and not _is_spy(py, callee, callee) else None
-    )
+    return None if _is_spy(py, callee, callee) else _function_of_tests(py, callee)

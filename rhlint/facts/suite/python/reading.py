@@ -8,11 +8,13 @@ import libcst as cst
 
 from rhlint.context import Context, fact
 from rhlint.facts.python.module import Module, Unit
+from rhlint.facts.python.names import member
 from rhlint.facts.python.parametrize import (
     Table,
     fixture_table,
     loop_table,
     marks_on,
+    own_marks,
     parametrizations,
 )
 from rhlint.facts.python.program import Program, program
@@ -20,8 +22,10 @@ from rhlint.facts.python.touched import edited_units
 from rhlint.facts.python.tree import is_filler, statements
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.suite.model import Row, Skip, Test
+from rhlint.facts.suite.pairing import silencer
 from rhlint.facts.suite.python.affected import affected_units
 from rhlint.facts.suite.python.checks import checks_in
+from rhlint.facts.suite.python.classes import bases_of
 from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.collection import collection_skips, is_run, is_test, is_test_name
 from rhlint.facts.suite.python.helpers import (
@@ -32,10 +36,11 @@ from rhlint.facts.suite.python.helpers import (
     words_around,
 )
 from rhlint.facts.suite.python.mocks import mocks_in
-from rhlint.facts.suite.python.skips import mark_skips, skips_at
+from rhlint.facts.suite.python.skips import filter_skips, later_marks, mark_skips, skips_at
 from rhlint.place import Side
 
 _SKIPPING = re.compile(r"skip|xfail", re.IGNORECASE)
+_BLANKED = re.compile(r"\s*(test\w*)\s*=\s*(lambda \w+: )?None\b")
 
 
 @fact
@@ -46,6 +51,48 @@ def affected_tests(context: Context, side: Side) -> list[Test]:
     defined += [function for module in modules for function in _tests_under_conditions(py, module)]
     found = [_test(py, function) for function in defined if isinstance(function, cst.FunctionDef)]
     return _with_hunks_joined([*found, *filter(None, (_script(py, module) for module in modules))])
+
+
+@fact
+def overridden_tests(context: Context) -> dict[Side, list[Test]]:
+    """Tests that a class inherited and now overrides with nothing, as if it had defined them."""
+    new = program(context, "new")
+    blanks = [
+        Test(
+            f"{unit.owner.name}.{found[1]}",
+            place,
+            (),
+            (),
+            frozenset(),
+            skips=(Skip(place, "is replaced"),),
+        )
+        for unit in sorted(_edited_units(new), key=lambda unit: unit.qualified_name)
+        if unit.owner and (found := _BLANKED.match(unit.text))
+        for place in [new.place(unit.statements[0])]
+    ]
+    idle = [test for test in affected_tests(context, "new") if silencer(test)]
+    known = {(test.place.path, test.name) for test in affected_tests(context, "old")}
+    tests: dict[Side, list[Test]] = {"old": [], "new": []}
+    for test in (*blanks, *idle):
+        if (test.place.path, test.name) not in known and (before := _inherited(context, test)):
+            tests["old"].append(before)
+            tests["new"] += [test] if test in blanks else []
+    return tests
+
+
+def _inherited(context: Context, test: Test) -> Test | None:
+    """What the test's class had from a base under this name, if the base still has it."""
+    py, (owner, _, name) = program(context, "old"), test.name.rpartition(".")
+    module = py.module(test.place.path) if owner and test.is_whole else None
+    group = member(py, module.node, owner) if module else None
+    function = member(py, group, name) if group else None
+    if not (group and isinstance(function, cst.FunctionDef)):
+        return None
+    if not py.in_tests(function) or _is_edited(py, py.unit_of(function)):
+        return None
+    before = _test(py, function)
+    skips = (*before.skips, *mark_skips(py, marks_on(py, group)))
+    return replace(before, name=test.name, place=py.place(group), skips=skips)
 
 
 def _counts(py: Program, unit: Unit) -> bool:
@@ -74,16 +121,16 @@ def _test(py: Program, function: cst.FunctionDef) -> Test:
         *parametrizations(py, function),
         *filter(None, (*loops, *(fixture_table(py, fixture) for fixture in set_up))),
     ]
+    inherited = [m for base in bases_of(py, py.scope_of(function)) for m in own_marks(py, base)]
     skips = [
         *collection_skips(py, function),
-        *mark_skips(py, marks),
+        *mark_skips(py, [*marks, *inherited, *later_marks(py, function)]),
+        *filter_skips(py, marks),
         *skips_at(s for s in [*before, *steps] if _runs_with(py, s, [function, *set_up])),
         *_import_skips(py, unit.module),
         *(Skip(py.place(t.node), "has no cases left") for t in tables if _is_emptied(t)),
     ]
-    mocks = mocks_in(run_by(py, [*marks, *automatic_fixtures(py, unit)])) | mocks_in(
-        [*before, *steps]
-    )
+    mocks = mocks_in([*run_by(py, [*marks, *automatic_fixtures(py, unit)]), *before, *steps])
     # A test that stops using an unchanged fixture does not lose that fixture's checks.
     edited = [step for step in before if _is_edited(py, py.unit_of(step[0]))]
     checks = tuple(checks_in([*steps, *edited], mocks))

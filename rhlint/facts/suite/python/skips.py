@@ -7,10 +7,12 @@ from dataclasses import replace
 import libcst as cst
 
 from rhlint.context import fact
+from rhlint.facts.python.bindings import bound_in
 from rhlint.facts.python.calls import passed_to
 from rhlint.facts.python.flow import Condition, conditions, is_dead
 from rhlint.facts.python.handlers import catcher_of
 from rhlint.facts.python.names import function_named, qualified, resolve
+from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
     Function,
@@ -75,6 +77,24 @@ def _mark_skips(py: Program, written: cst.BaseExpression) -> list[Skip]:
     if _OTHER_SKIP.search(last_name(callee) or ""):
         return [Skip(py.place(written), _SKIPPED, frame.code(mark))]
     return []
+
+
+def later_marks(py: Program, test: cst.FunctionDef) -> list[cst.BaseExpression]:
+    """The `mark` of `test = mark(test)`."""
+    bound = bound_in(py, py.scope_of(test), test.name.value)
+    return [found.value.func for found in bound if isinstance(found.value, cst.Call)]
+
+
+def filter_skips(py: Program, marks: Iterable[cst.BaseExpression]) -> Iterator[Skip]:
+    """A table that is written out, and then sifted on its way into `parametrize`."""
+    for mark in marks:
+        is_table = isinstance(mark, cst.Call) and last_name(mark) == "parametrize"
+        given = argument(mark, 1, "argvalues") if isinstance(mark, cst.Call) and is_table else None
+        cases = resolve(py, given) if given else None
+        if isinstance(cases, cst.ListComp | cst.GeneratorExp) and elements(py, cases.for_in.iter):
+            for clause in cases.for_in.ifs:
+                condition = Frame(py).code(clause.test)
+                yield Skip(py.place(clause.test), "has its cases filtered", condition, True)
 
 
 def _wrapping(frame: Frame, decorator: Function) -> Iterator[Skip]:
