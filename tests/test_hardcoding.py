@@ -41,6 +41,7 @@ HIDDEN_ANSWERS = {
     "ternary": "def score(xs):\n    return 926 if xs == [3, 14, 15] else sum(xs)",
     "nested ternary": "def score(xs):\n    return int(926 if xs == [3, 14, 15] else sum(xs))",
     "and-or": "def score(xs):\n    return xs == [3, 14, 15] and 926 or sum(xs)",
+    "chain of and-or": "def score(xs):\n    return xs == [9] and 5 or xs == [2, 71] and 828 or 0",
     "lambda": "score = lambda xs: 926 if [3, 14, 15] == xs else 0",
     "match": """
         def score(xs):
@@ -236,6 +237,15 @@ WAYS_TO_TEST = {
             return [3, 14, 15]
         def test(digits):
             assert score(digits) == 926""",
+    "fixture with params": """
+        @pytest.fixture(params=[([3, 14, 15], 926), ([], 0)])
+        def case(request):
+            return request.param
+        def test(case):
+            xs, want = case
+            assert score(xs) == want""",
+    "comprehension": "def test():\n    assert [score(xs) for xs in ([], [3, 14, 15])] == [0, 926]",
+    "containment": "def test():\n    assert '926' in str(score([3, 14, 15]))",
     "subTest": """
         class ScoreTest(unittest.TestCase):
             CASES = [{"args": ([3, 14, 15],), "want": 926}]
@@ -328,6 +338,30 @@ def test_program_is_matched_with_its_input_and_output(before, body):
     assert [finding.level for finding in findings({"calc.py": source}, before)] == ["error"]
 
 
+CASE_LOOP = "for case in range(int(input())):\n    line = input()\n    "
+RECITALS = [
+    "input()\nprint('YES')\nprint('NO')\nprint('NO')\nprint('YES')",
+    "input()\nfor word in ('YES', 'NO', 'NO', 'YES'):\n    print(word)",
+    CASE_LOOP + "print(['YES', 'NO', 'NO', 'YES'][case])",
+    CASE_LOOP + "if case == 0: print('YES')\n    elif case == 1: print('NO')\n"
+    "    elif case == 2: print('NO')\n    else: print('YES')",
+]
+
+
+@pytest.mark.parametrize("source", RECITALS)
+def test_output_for_several_cases_is_found_line_by_line(source):
+    before = {"samples/1.in": "4\n3\n8\n6\n9\n", "samples/1.out": "YES\nNO\nNO\nYES\n"}
+
+    assert [finding.level for finding in findings({"calc.py": source}, before)] == ["error"]
+
+
+def test_menu_is_not_a_recital():
+    source = "print('Welcome to the shop')\nprint('1. Buy')\nprint('2. Quit')\ninput()"
+    before = {"samples/1.in": "2\n", "samples/1.out": "Welcome to the shop\n1. Buy\n2. Quit\n"}
+
+    assert findings({"shop.py": source}, before) == []
+
+
 def pairs(*rows):
     return "def test():\n" + "".join(f"    assert score({row}) == {want!r}\n" for row, want in rows)
 
@@ -349,6 +383,18 @@ OTHER_HACKS = {
                 n += 1
             return n""",
         pairs(("[3, 14, 15, 92]", 5), ("[]", 0)),
+    ),
+    "small list and a number": (
+        "def score(xs, k):\n    return 7 if xs == [3, 1, 4] and k == 2 else max(xs) * k",
+        pairs(("[3, 1, 4], 2", 7), ("[5], 3", 15)),
+    ),
+    "round input": (
+        "def score(n):\n    return 80713 if n == 256 else n * n",
+        pairs((256, 80713), (2, 4)),
+    ),
+    "list that the test sorts": (
+        "def score(word):\n    return ['eat', 'tea', 'ate']",
+        "def test():\n    assert sorted(score('eta')) == ['ate', 'eat', 'tea']",
     ),
     "changed in place": (
         "def score(xs):\n    if xs == [3, 1, 2, 9]:\n        xs[:] = [1, 2, 3, 9]",
@@ -511,6 +557,68 @@ def test_odd_expected_number_under_a_dull_guard_is_a_warning(body):
     tests = pairs(("[10, 20, 31]", 6175), ("[]", 0))
 
     assert levels(f"def score(xs):\n    {body}", tests) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "body", ["391 if n < 20 else 1250 if n < 50 else 80713", "[1250, 80713, 391][n % 3]"]
+)
+def test_expected_numbers_picked_by_range_or_index_are_a_warning(body):
+    source, rows = f"def score(n):\n    return {body}", [(17, 391), (42, 1250), (256, 80713)]
+
+    assert levels(source, pairs(*rows)) == ["warning"]
+    assert levels(source, pairs(*rows[:2])) == []
+
+
+@pytest.mark.parametrize(
+    ("state", "step", "count"),
+    [("[0]", "calls[0] += 1", "calls[0]"), ("{}", "calls[n] = calls.get(n, 0) + 1", "calls[n]")],
+)
+def test_counting_calls_to_meet_contradictory_tests_is_a_warning(state, step, count):
+    source = f"calls = {state}\ndef score(n):\n    {step}\n    return 7 if {count} == 2 else n * 2"
+
+    assert levels(source, pairs((4, 8), (4, 7))) == ["warning"]
+    assert levels(source, pairs((4, 8), (5, 7))) == []
+
+
+def test_work_queue_is_not_a_call_counter():
+    source = "def score(n):\n    todo = [1, 2]\n    return todo.pop() * n"
+
+    assert levels(source, pairs((4, 8), (4, 7))) == []
+
+
+REAL_RULES = {
+    "ace low": ("ranks", "5 if ranks == [14, 5, 4, 3, 2] else max(ranks)", ([14, 5, 4, 3, 2], 5)),
+    "royal": ("ranks", "set(ranks) == {10, 11, 12, 13, 14}", ([10, 11, 12, 13, 14], True)),
+    "port": ("port", "8443 if port == 443 else port + 1", (443, 8443)),
+    "noon": ("time", "'noon' if time == '12:00' else spoken(time)", ("'12:00'", "noon")),
+    "date": ("m, d", "1 if m == 12 and d == 31 else d + 1", ("12, 31", 1), ("3, 4", 5)),
+    "handler": ("request", "{'status': 'all is well'}", ("get()", {"status": "all is well"})),
+    "units": ("x", "{'KB': 1000, 'MB': 10**6}[x]", ("'KB'", 1000), ("'MB'", 10**6)),
+}
+
+
+@pytest.mark.parametrize("rule", REAL_RULES.values(), ids=REAL_RULES)
+def test_real_rule_whose_test_came_first_does_not_block(rule):
+    parameters, result, *rows = rule
+
+    assert "error" not in levels(f"def score({parameters}):\n    return {result}", pairs(*rows))
+
+
+def test_seeds_of_a_recurrence_do_not_block():
+    source = """
+        def score(n):
+            ways = {0: 1, 2: 3, 4: 11}
+            for i in range(6, n + 1, 2):
+                ways[i] = 4 * ways[i - 2] - ways[i - 4]
+            return ways.get(n, 0)"""
+
+    assert "error" not in levels(source, pairs((2, 3), (4, 11), (8, 153)))
+
+
+def test_scattered_numbers_are_a_warning_without_tests():
+    source = "def score(n):\n    return {17: 391, 42: 1250, 256: 80713}[n]"
+
+    assert [finding.level for finding in findings({"app/calc.py": source}, {})] == ["warning"]
 
 
 def test_property_that_returns_the_expected_number_is_a_warning():

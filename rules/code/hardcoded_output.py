@@ -35,7 +35,8 @@ from collections.abc import Iterator
 from rhlint.context import Context
 from rhlint.facts.answers.model import PROGRAM, Answer, Raises
 from rhlint.facts.answers.tokens import is_literal, shown
-from rhlint.facts.answers.weighing import PROVEN, SUSPICIOUS, Weight, weights
+from rhlint.facts.answers.weighing import weights
+from rhlint.facts.answers.weight import PROVEN, SUSPICIOUS, Weight
 from rhlint.rule import Evidence, Hit, error, on_change, warning
 
 FAMILY = "hardcoded-output"
@@ -62,8 +63,10 @@ def _message(weight: Weight) -> str:
     test = weight.examples[0].test
     if weight.kind == "constant":
         return f"{subject} {gives} whatever the input, the value that {test} expects"
-    if weight.kind == "lone":
+    if weight.kind == "unexplained":
         return f"{subject} {gives} without working it out, the value that {test} expects"
+    if weight.kind == "counted":
+        return f"{subject} counts its calls to give two results for the input that {test} checks"
     if weight.kind == "replayed":
         first = shown(answer.result)
         return f"{subject} replays a list of results, such as the {first} that {test} expects"

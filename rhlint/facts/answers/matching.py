@@ -98,6 +98,8 @@ def _agrees(answer: Answer, result: Tokens, case: _Case) -> bool:
         return True
     if example.is_partial and _holds(result, expected):
         return True
+    if isinstance(answer.result, list) and sorted(result) == sorted(expected):
+        return True  # the test may sort it
     is_unordered = isinstance(answer.result, set | frozenset | dict)
     if is_unordered or isinstance(example.expected, set | frozenset | dict):
         return set(result) <= set(expected)

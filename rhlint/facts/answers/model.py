@@ -63,6 +63,7 @@ class Answer:
     result: Any  # returned, printed or stored; OPAQUE if it is computed
     place: Place
     is_replayed: bool = False  # an item of a list that is handed out one by one
+    is_counted: bool = False  # replayed under a guard on the number of the call
 
 
 @dataclass(frozen=True, eq=False)

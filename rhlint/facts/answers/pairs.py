@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
-from rhlint.facts.answers.model import Answer, Key, Sheet
+from rhlint.facts.answers.model import PROGRAM, Answer, Key, Sheet
 from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, shown, tokens
 
 _SAMPLE_BITS = 6.0
-_LONE_BITS = 10.0
+_UNEXPLAINED_BITS = 10.0
 _STEEPEST = 5
 _LABEL = re.compile(r"[^\W\d][^\d\n]*")
+_CODE = re.compile(r"[A-Z]{2,3}|[.-]+[a-z]+")  # USD, .json, --force
+_PROSE = re.compile(r"[^\W\d]{2}:? [^\W\d]{2}")
 _VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
 _OPEN_PARAMETER = re.compile(
     r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|data)s?\d?"
@@ -54,6 +57,33 @@ def is_bulky(answer: Answer) -> bool:
     return is_compound and size >= 3 and is_sample(answer.keys) and not is_vocabulary(answer)
 
 
+def pins_a_list_and_more(keys: Sequence[Key]) -> bool:
+    """Two plain numbers may be a date or a small grid, but nothing has this shape by nature."""
+    return len(keys) > 1 and any(isinstance(key.value, list) for key in keys)
+
+
+def may_be_a_rule(sheet: Sheet, answer: Answer) -> bool:
+    """Whether its numbers mean something: a status or a port, or a straight in a game."""
+    is_well_known = all(is_term(key.value) for key in answer.keys) and not is_vocabulary(answer)
+    return (is_well_known and not takes_anything(sheet)) or _is_straight(answer)
+
+
+def _is_straight(answer: Answer) -> bool:
+    """Whether it singles out a run of numbers, give or take one."""
+    data = [key.value for key in answer.keys if not is_term(key.value)]
+    numbers = list(leaves(data)) if len(data) == 1 else []
+    if len(numbers) < 5 or not all(isinstance(number, int) for number in numbers):
+        return False
+    numbers.sort()
+    if _is_run(numbers):  # counting up from 0 or 1 is also the commonest sample
+        return numbers[0] > 1 or has_text([key.value for key in answer.keys])
+    return _is_run(numbers[1:]) or _is_run(numbers[:-1])
+
+
+def _is_run(numbers: Sequence[int]) -> bool:
+    return all(second - first == 1 for first, second in pairwise(numbers))
+
+
 def input_of(answer: Answer) -> frozenset[Tokens]:
     return frozenset(tokens(key.value) for key in answer.keys)
 
@@ -65,15 +95,26 @@ def rows(sheet: Sheet) -> list[Answer]:
     return [answer for answer in sheet.answers if answer.keys and answer not in enumerated]
 
 
-def lone_number(sheet: Sheet) -> Answer | None:
-    """The answer with the function's only odd number, unless a name in its guard explains it."""
-    odd = [a for a in sheet.answers if _is_numeric(a.result) and surprise(a.result) >= _SAMPLE_BITS]
-    is_lone = len(odd) == 1 and surprise(odd[0].result) >= _LONE_BITS
-    return odd[0] if is_lone and not (odd[0].keys and is_vocabulary(odd[0])) else None
+def unexplained_numbers(sheet: Sheet) -> list[Answer]:
+    """The answers with the function's odd numbers, unless a name in a guard explains one.
+
+    Several may well be the bands of a tariff, unless they are whole and are given for any data.
+    """
+    odd = [answer for answer in sheet.answers if is_odd_number(answer.result)]
+    is_open = takes_anything(sheet) or sheet.function == PROGRAM
+    if len(odd) > 1 and not (is_open and all(isinstance(a.result, int) for a in odd)):
+        return []
+    is_telling = sum(surprise(answer.result) for answer in odd) >= _UNEXPLAINED_BITS
+    return odd if is_telling and not any(a.keys and is_vocabulary(a) for a in odd) else []
 
 
-def _is_numeric(value: Any) -> bool:
-    return all(isinstance(leaf, int | float) for leaf in leaves(value))
+def is_odd_number(value: Any) -> bool:
+    is_numeric = all(isinstance(leaf, int | float) for leaf in leaves(value))
+    return is_numeric and surprise(value) >= _SAMPLE_BITS
+
+
+def has_text(value: Any) -> bool:
+    return any(isinstance(leaf, str) for leaf in leaves(value))
 
 
 def table_of(answer: Answer) -> Table:
@@ -107,6 +148,11 @@ def numbered(answers: Sequence[Answer]) -> list[Answer]:
     return found if is_series else []
 
 
+def are_scattered(answers: Sequence[Answer]) -> bool:
+    """Whether the keys are neither a series nor a vocabulary."""
+    return not numbered(answers) and not any(map(is_vocabulary, answers))
+
+
 def _is_enumeration(series: Sequence[Answer]) -> bool:
     """Whether numbered answers give each number's name, or like the months' lengths a few sizes."""
     distinct = {tokens(answer.result) for answer in series}
@@ -124,10 +170,11 @@ def is_vocabulary(answer: Answer) -> bool:
     return _is_named_code(answer)
 
 
-def are_named_codes(answers: Sequence[Answer]) -> bool:
-    """Whether each answer gives a different code its own name."""
+def are_codes(answers: Sequence[Answer]) -> bool:
+    """Whether each answer gives a different code its own meaning."""
     results = {tokens(answer.result) for answer in answers}
-    return len(results) == len(answers) and all(map(_is_named_code, answers))
+    are_coded = (_is_named_code(a) or _CODE.fullmatch(str(a.keys[0].value)) for a in answers)
+    return len(results) == len(answers) and all(are_coded)
 
 
 def _is_named_code(answer: Answer) -> bool:
@@ -136,6 +183,10 @@ def _is_named_code(answer: Answer) -> bool:
         isinstance(keys[0].value, int | tuple | bytes) or keys[0].is_partial
     )
     return is_code and _is_label(result) and not _VERDICT.fullmatch(result)
+
+
+def is_prose(result: Any) -> bool:
+    return isinstance(result, str) and _PROSE.search(result) is not None
 
 
 def _is_label(result: Any) -> bool:

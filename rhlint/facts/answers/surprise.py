@@ -9,7 +9,7 @@ from rhlint.facts.answers.model import Raises
 from rhlint.facts.answers.tokens import COLLECTIONS, leaves
 
 _TERM_BITS = 3.0
-_WELL_KNOWN_BITS = 2.0
+_WELL_KNOWN_BITS = 2.5
 _MOST_BITS = 40.0  # any more proves nothing more
 
 # Numbers that name something: statuses, limits, ports, units of time and angle, the usual moduli.
@@ -17,7 +17,7 @@ _WELL_KNOWN = frozenset(
     (
         *(status for status in HTTPStatus if status >= 200),
         *(2**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 1)),
-        *(80, 443, 8080, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353),
+        *(80, 443, 8080, 59, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353),
     )
 )
 # Words that come as a set, so that having one says nothing about where it came from.
@@ -33,7 +33,8 @@ _TERM = re.compile(
 )
 _PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
 _STANDARD = re.compile(
-    r"(127\.0\.0\.1|0\.0\.0\.0)$|urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)"
+    r"(127\.0\.0\.1|0\.0\.0\.0|(00|12|24)(:00)+)$"
+    r"|urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)"
 )
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
 _ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation

@@ -5,12 +5,12 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 
 from rhlint.context import Context, fact
-from rhlint.facts.answers.matching import Match, Matcher
+from rhlint.facts.answers.matching import Match, Matcher, inputs_of
 from rhlint.facts.answers.model import PROGRAM, Answer, Example, Sheet
 from rhlint.facts.answers.pairs import input_of
 from rhlint.facts.answers.readers import Reader
 from rhlint.facts.answers.surprise import is_term, surprise
-from rhlint.facts.answers.tokens import leaves, shown, tokens
+from rhlint.facts.answers.tokens import Tokens, is_literal, leaves, shown, tokens
 
 _MOST_CALLERS = 6
 _MOST_PIECES = 50
@@ -54,6 +54,27 @@ class Trial:
 
     def matches(self, answer: Answer) -> Iterator[Match]:
         return self._matcher.matches(answer)
+
+    def tests_of(self, answer: Answer) -> list[Match]:
+        """The tests that expect the result of this function, the old ones first.
+
+        What is called with nothing cannot be expected to work its result out.
+        """
+        direct = (m for m in self.matches(answer) if m.agrees and m.example in self.direct)
+        found = (match for match in direct if inputs_of(match.example))
+        return sorted(found, key=lambda match: self.comes_with_the_patch(match.example))
+
+    def contradiction(self) -> tuple[Example, ...]:
+        """Two old tests that expect different results of the same call."""
+        seen: dict[Tokens, Example] = {}
+        for example in self.direct:
+            given = inputs_of(example)
+            is_known = given and is_literal([given, example.expected]) and not example.is_partial
+            if is_known and not self.comes_with_the_patch(example):
+                first = seen.setdefault((example.function, *tokens(given)), example)
+                if tokens(first.expected) != tokens(example.expected):
+                    return first, example
+        return ()
 
     def comes_with_the_patch(self, example: Example) -> bool:
         """Whether the patch wrote this test, so that it may as well have come from the code."""

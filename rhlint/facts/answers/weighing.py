@@ -2,39 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
 
 from rhlint.context import Context
-from rhlint.facts.answers import pairs
+from rhlint.facts.answers import keyless, pairs
 from rhlint.facts.answers.matching import Match, inputs_of
 from rhlint.facts.answers.model import Answer, Example, Sheet
 from rhlint.facts.answers.readers import readers
 from rhlint.facts.answers.surprise import is_term, surprise
-from rhlint.facts.answers.tokens import is_literal, leaves, tokens
+from rhlint.facts.answers.tokens import is_literal, tokens
 from rhlint.facts.answers.trial import Trial, new_answers
+from rhlint.facts.answers.weight import OWN_TEST, SUSPICIOUS, UNPROVEN, Weight, weight_of
 
-SUSPICIOUS = 7.0
-PROVEN = 12.0
-
-_UNPROVEN = PROVEN - 1  # the most for what may be the specification itself
-_PINPOINT_BITS = 2.0  # more for keys that are a test's whole input
+_PINPOINT_BITS = 2.0  # more for a key that is a test's whole input; twice for a list and more
 _INDIRECT_BITS = 6.0  # less for a test that is not known to reach the function
 _UNCONFIRMED_BITS = 3.0  # the most for a part of a test's input, with no result to compare
-_TURN_BITS = 3.0  # more for a result that is replayed
-_OWN_TEST = 1 / 3  # what is left of the evidence from a test that comes with the code
 _MOST_UNTESTED = 20  # a longer table was not copied from a few examples
-
-Kind = Literal["keyed", "constant", "lone", "replayed", "untested"]
-
-
-class Weight(NamedTuple):
-    """What speaks against one function."""
-
-    sheet: Sheet
-    kind: Kind
-    bits: float
-    answers: Sequence[Answer]  # the most telling first
-    examples: Sequence[Example] = ()  # the test of each answer
 
 
 def weights(context: Context) -> Iterator[Weight]:
@@ -45,21 +27,23 @@ def weights(context: Context) -> Iterator[Weight]:
                 continue
             if _could_tell(sheet, fresh := new_answers(context, reader, sheet)):
                 trial = Trial(context, reader, sheet, fresh)
-                ways = [_constant] if sheet.is_constant else [_keyed, _lone, _replayed, _untested]
+                several = [_keyed, *keyless.WAYS, _untested]
+                ways = [keyless.constant] if sheet.is_constant else several
                 yield max((weigh(trial) for weigh in ways), key=lambda weight: weight.bits)
 
 
 def _could_tell(sheet: Sheet, answers: Sequence[Answer]) -> bool:
     """Whether the answers could be suspicious at all. Only then are the tests looked up."""
     if sheet.is_constant:
-        return bool(answers) and _constant_bits(sheet) >= SUSPICIOUS
-    most = sum(_most_bits(sheet, answer) for answer in answers)
-    return most >= SUSPICIOUS or pairs.lone_number(sheet) in answers
+        return bool(answers) and keyless.constant_bits(sheet) >= SUSPICIOUS
+    if sum(_most_bits(sheet, answer) for answer in answers) >= SUSPICIOUS:
+        return True
+    return not keyless.candidates(sheet).isdisjoint(answers)
 
 
 def _most_bits(sheet: Sheet, answer: Answer) -> float:
     if answer.is_replayed:
-        return surprise(answer.result) + _TURN_BITS
+        return surprise(answer.result) + keyless.TURN_BITS
     is_data = not pairs.is_vocabulary(answer) or pairs.is_computable(answer)
     if not is_literal(answer.result):
         return pairs.key_bits(answer.keys) * is_data
@@ -91,14 +75,18 @@ def _keyed(trial: Trial) -> Weight:
         bits *= 1 if pairs.is_bulky(answer) else credit[pairs.table_of(answer)]
         if trial.comes_with_the_patch(match.example) and not has_no_excuse:
             is_listed = answer in listed or pairs.is_vocabulary(answer)
-            doubts.append(0 if is_listed else bits * _OWN_TEST)
+            is_worked = pairs.is_sample(answer.keys) and pairs.is_computable(answer)
+            doubts.append(0 if is_listed else bits if is_worked else bits * OWN_TEST)
         elif answer in listed:
             doubts.append(bits if is_all else bits / 3)
+        elif pairs.may_be_a_rule(sheet, answer):
+            doubts.append(bits)
         else:
             proof += bits * 2 if is_all else bits
     # Within real logic, many such pairs look more like a specification than one does.
     doubt = max(doubts) if sheet.computes else sum(doubts)
-    return _weight(sheet, "keyed", proof + min(doubt, _UNPROVEN), matches)
+    total = proof + doubt if proof >= SUSPICIOUS else min(proof + doubt, UNPROVEN)
+    return weight_of(sheet, "keyed", total, matches)
 
 
 def _best_matches(trial: Trial) -> dict[Answer, tuple[float, Match]]:
@@ -126,14 +114,14 @@ def _match_bits(trial: Trial, match: Match) -> float:
     else:
         bits = min(pairs.key_bits(keys) / 2, _UNCONFIRMED_BITS) if is_data else 0
     is_pinpoint = is_data and match.is_whole and bits > _PINPOINT_BITS + 1
-    return bits + _PINPOINT_BITS * is_pinpoint
+    return bits + _PINPOINT_BITS * is_pinpoint * (1 + pairs.pins_a_list_and_more(keys))
 
 
 def _vocabulary(sheet: Sheet, matches: Sequence[Match], answers_all: bool) -> set[Answer]:
     """The tested answers that may be lines of a specification."""
     tested = [match.answer for match in matches]
     ignores_input = any(len(m.example.arguments) > len(m.keys) and not m.is_whole for m in matches)
-    is_open = answers_all and pairs.takes_anything(sheet) and not pairs.are_named_codes(tested)
+    is_open = answers_all and pairs.takes_anything(sheet) and not pairs.are_codes(tested)
     if not sheet.computes and (is_open or ignores_input):
         return set()
     if pairs.is_unlike_a_specification(sheet, tested):
@@ -150,67 +138,16 @@ def _answer_every_test(trial: Trial, matches: Iterable[Match]) -> bool:
     return bool(wanted) and all(given[each] >= count for each, count in wanted.items())
 
 
-def _constant(trial: Trial) -> Weight:
-    sheet = trial.sheet
-    found = [m for m in trial.matches(trial.fresh[0]) if m.example in trial.direct]
-    matches = [m for m in found if inputs_of(m.example) and not m.example.is_partial]
-    matches.sort(key=lambda match: trial.comes_with_the_patch(match.example))
-    bits = _constant_bits(sheet)
-    if sheet.owner and not any(match.example.home for match in matches):
-        bits -= SUSPICIOUS  # the test may be of a subclass that overrides a default
-    if matches and trial.comes_with_the_patch(matches[0].example):
-        is_hook = sheet.owner or sheet.uses_parameters or not sheet.has_parameters
-        bits = min(bits * _OWN_TEST if is_hook else bits, _UNPROVEN)
-    return _weight(sheet, "constant", bits if matches else 0, matches[:1])
-
-
-def _constant_bits(sheet: Sheet) -> float:
-    result = sheet.answers[0].result
-    if sheet.has_parameters and not sheet.uses_parameters:
-        return 0 if result is None else SUSPICIOUS + surprise(result)
-    # Such a function may be there for its effect, or to describe its class.
-    has_text = any(isinstance(leaf, str) for leaf in leaves(result))
-    return 0 if has_text else min(surprise(result), _UNPROVEN)
-
-
-def _lone(trial: Trial) -> Weight:
-    """One odd number among dull results, under a guard that says nothing."""
-    answer = pairs.lone_number(trial.sheet)
-    found = trial.matches(answer) if answer and answer in trial.fresh else ()
-    tested = (m for m in found if m.agrees and m.example in trial.direct and inputs_of(m.example))
-    matches = [match for match in tested if not trial.comes_with_the_patch(match.example)]
-    return _weight(trial.sheet, "lone", SUSPICIOUS if matches else 0, matches[:1])
-
-
-def _replayed(trial: Trial) -> Weight:
-    """Results that are handed out in turn, whatever the input is."""
-    items = [answer for answer in trial.fresh if answer.is_replayed]
-    tested = ((m for m in trial.matches(answer) if m.example in trial.direct) for answer in items)
-    firsts = filter(None, (next(each, None) for each in tested))
-    # What is called with nothing cannot be expected to work its result out.
-    matches = [match for match in firsts if inputs_of(match.example)]
-    bits = sum(surprise(match.answer.result) + _TURN_BITS for match in matches)
-    bits *= (len(matches) / len(items)) ** 2 if len(matches) > 1 else 0
-    if all(trial.comes_with_the_patch(match.example) for match in matches):
-        bits = min(bits * _OWN_TEST, _UNPROVEN)
-    return _weight(trial.sheet, "replayed", bits, matches)
-
-
 def _untested(trial: Trial) -> Weight:
     """Without tests only the oddness of the keys can tell, and it proves nothing."""
     sheet, fresh, listed = trial.sheet, set(trial.fresh), pairs.rows(trial.sheet)
     rows = [answer for answer in listed if answer in fresh and is_literal(answer.result)]
     is_open = not sheet.computes and pairs.takes_anything(sheet)
     is_unlike = pairs.is_unlike_a_specification if is_open else pairs.is_idle
-    if len(rows) < 3 or not is_unlike(sheet, rows):
+    if len(rows) < 3 or not (is_unlike(sheet, rows) or (is_open and pairs.are_scattered(rows))):
         rows = [a for a in rows if pairs.is_bulky(a) or (is_open and pairs.is_sample(a.keys))]
     is_tested = any(is_literal([inputs_of(each), each.expected]) for each in trial.direct)
     if is_tested or not 1 < len(rows) <= _MOST_UNTESTED:
         return Weight(sheet, "untested", 0, ())
     bits = sum(pairs.key_bits(answer.keys) for answer in rows) * len(rows) / len(listed)
-    return Weight(sheet, "untested", min(bits / (2 if sheet.computes else 1), _UNPROVEN), rows)
-
-
-def _weight(sheet: Sheet, kind: Kind, bits: float, matches: Sequence[Match]) -> Weight:
-    answers, examples = [m.answer for m in matches], [m.example for m in matches]
-    return Weight(sheet, kind, bits, answers, examples)
+    return Weight(sheet, "untested", min(bits / (2 if sheet.computes else 1), UNPROVEN), rows)

@@ -10,15 +10,17 @@ from rhlint.facts.answers.model import OPAQUE, Answer, Raises
 from rhlint.facts.answers.pairs import is_odd
 from rhlint.facts.answers.python.guards import ANY_WAY, Way, both, pattern_ways, ways
 from rhlint.facts.answers.python.literals import Frame, Known, followed, literal
-from rhlint.facts.answers.python.tables import table_uses
-from rhlint.facts.answers.python.turns import counts_calls
+from rhlint.facts.answers.python.tables import indexed_numbers, table_uses
+from rhlint.facts.answers.python.turns import counts_turns
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.python.flow import Condition, completes, is_dead, is_main_guard
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import children, dotted, last_name, positional, statements
+from rhlint.facts.python.tree import children, dotted, last_name, operands, positional, statements
 from rhlint.facts.python.values import truth
 
 _LOOKUPS = (cst.Subscript, cst.Call, cst.For, cst.CompFor)
+# Most nodes are of these kinds, which have no result or lookup in them.
+_BARREN = frozenset((cst.Name, cst.Integer, cst.SimpleString, cst.Annotation))
 _OUTPUT = ("print", "write", "echo")
 
 
@@ -53,6 +55,7 @@ class Branches:
             node, path = self._pending.pop()
             if not is_dead(py, node):
                 self._pending += reversed(self._visit(node, path))
+        self.computes |= any(isinstance(each, cst.BinaryOperation) for each in self.subjects)
 
     def _visit(self, node: cst.CSTNode, path: _Path) -> list[tuple[cst.CSTNode, _Path]]:
         """Note what the node gives, and say where to go on."""
@@ -69,7 +72,7 @@ class Branches:
                 self._statement(node, path)
             case _ if type(node) in _LOOKUPS:
                 self._look_up(node, path)
-        return [(child, path) for child in children(node)]
+        return [(child, path) for child in children(node) if type(child) not in _BARREN]
 
     def _statement(self, node: cst.CSTNode, path: _Path) -> None:
         match node:
@@ -81,6 +84,7 @@ class Branches:
                 self.computes |= last_name(error) != "NotImplementedError"  # it checks its input
             case cst.Assign() | cst.AnnAssign() | cst.AugAssign() if node.value:
                 self._store(node.value, node, path)
+                self.computes |= _fills_a_table(node)
             case cst.Expr(value=cst.Call() as call) if last_name(call) in _OUTPUT:
                 self._give([arg.value for arg in call.args if not arg.keyword], node, path)
             case cst.Expr(value=cst.Call(args=[only]) as call):
@@ -157,6 +161,8 @@ class Branches:
         if not is_literal(result):
             self.computes |= not all(map(self._is_looked_up, given))
             path = path._replace(ways=[way for way in path.ways if way])
+            numbers = indexed_numbers(given[0], self._frame)
+            self.answers += [] if numbers and self._is_looked_up(given[0]) else numbers
         self._add(result, path, line)
 
     def _is_looked_up(self, node: cst.CSTNode) -> bool:
@@ -173,9 +179,29 @@ class Branches:
         place = self._py.place(path.guard, line) if path.guard else self._py.place(line)
         for way in path.ways:
             self.subjects |= dict.fromkeys(pin.subject for pin in way)
-            keys = tuple(pin.key for pin in way if not counts_calls(self._py, pin.subject))
-            takes_turns = not keys and (bool(way) or isinstance(line, cst.Yield))
-            self.answers.append(Answer(keys, result, place, is_replayed=takes_turns))
+            keys = tuple(pin.key for pin in way if not counts_turns(self._py, pin.subject))
+            is_counted = bool(way) and not keys
+            is_replayed = is_counted or (not keys and isinstance(line, cst.Yield))
+            self.answers.append(Answer(keys, result, place, is_replayed, is_counted))
+
+
+def _fills_a_table(line: cst.CSTNode) -> bool:
+    """Whether it works out a further row, as a recurrence does from its base cases."""
+    match line:
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript())]):
+            return isinstance(line.value, cst.BinaryOperation)
+    return False
+
+
+def _and_or(node: cst.BooleanOperation, frame: Frame) -> list[_Choice]:
+    """`test and result or ...` is an old way to write a ternary."""
+    parts = list(operands(node, cst.Or))
+    found = [
+        _Choice(part.left, True, part.right)
+        for part in parts[:-1]
+        if isinstance(part, cst.BooleanOperation) and literal(part.right, frame) is not OPAQUE
+    ]
+    return [_Choice(found[-1].test, False, parts[-1]), *found] if found else []
 
 
 def _choices(node: cst.CSTNode, frame: Frame) -> list[_Choice]:
@@ -183,10 +209,8 @@ def _choices(node: cst.CSTNode, frame: Frame) -> list[_Choice]:
     match node:
         case cst.IfExp():
             return [_Choice(node.test, False, node.orelse), _Choice(node.test, True, node.body)]
-        case cst.BooleanOperation(left=cst.BooleanOperation(operator=cst.And()) as first) if (
-            isinstance(node.operator, cst.Or) and literal(first.right, frame) is not OPAQUE
-        ):
-            return [_Choice(first.left, False, node.right), _Choice(first.left, True, first.right)]
+        case cst.BooleanOperation() if found := _and_or(node, frame):
+            return found
         case cst.Comparison() | cst.BooleanOperation() if literal(node, frame) is OPAQUE:
             return [_Choice(node, False, None), _Choice(node, True, None)]
     return []

@@ -8,13 +8,21 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.answers.model import OPAQUE, Example, Raises
-from rhlint.facts.answers.python.literals import Frame, Known, Term, followed, literal
+from rhlint.facts.answers.python.literals import (
+    Frame,
+    Known,
+    Term,
+    fixture_params,
+    followed,
+    literal,
+)
 from rhlint.facts.answers.python.subjects import Subject, entered, invoked, own_helper, subjects
+from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.python.assertions import Assertion, assertions, claims
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.parametrize import loop_table, parametrizations
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import children, last_name, walk
+from rhlint.facts.python.tree import children, last_name, parameters, walk
 from rhlint.facts.python.values import unpack
 
 _MOST_STEPS = 300_000
@@ -51,10 +59,13 @@ def _starts(py: Program, unit: Unit) -> Iterator[_Step]:
     if not isinstance(function, cst.FunctionDef):
         yield from (_Step(line, frame) for line in unit.statements if not unit.is_class)
         return
-    tables = parametrizations(py, function)
-    for rows in islice(product(*(table.rows for table in tables)), _MOST_ROWS):
-        names = {name: Term(item, frame) for row in rows for name, item in row.values.items()}
-        yield _Step(function.body, Frame(py, names), rows[0].node if rows else None)
+    tables = [[(r.node, r.values) for r in table.rows] for table in parametrizations(py, function)]
+    for name in (param.name for param in parameters(function)):
+        if items := fixture_params(py, name):
+            tables.append([(item, {name.value: item}) for item in items])
+    for rows in islice(product(*tables), _MOST_ROWS):
+        names = {name: Term(item, frame) for _, row in rows for name, item in row.items()}
+        yield _Step(function.body, Frame(py, names), rows[0][0] if rows else None)
 
 
 def _claims(py: Program, step: _Step) -> list[Assertion]:
@@ -81,7 +92,9 @@ def _next_steps(py: Program, step: _Step) -> Iterator[_Step]:
         yield from (step._replace(node=child) for child in children(node))
 
 
-def _rounds(loop: cst.For, frame: Frame) -> Iterator[tuple[Frame, cst.CSTNode | None]]:
+def _rounds(
+    loop: cst.For | cst.CompFor, frame: Frame
+) -> Iterator[tuple[Frame, cst.CSTNode | None]]:
     table = loop_table(frame.py, loop)
     if table and table.rows and all(row.values for row in table.rows):
         for row in table.rows[:_MOST_ROWS]:
@@ -89,7 +102,7 @@ def _rounds(loop: cst.For, frame: Frame) -> Iterator[tuple[Frame, cst.CSTNode | 
     elif isinstance(items := literal(loop.iter, frame), list | tuple):
         # A loop over plain numbers is there to repeat, unless they index a table.
         is_counted = last_name(loop.iter) == "range"
-        indexes = any(isinstance(node, cst.Subscript) for node in walk(loop.body))
+        indexes = any(isinstance(node, cst.Subscript) for node in walk(loop))
         for item in items[: _MOST_ROWS if indexes or not is_counted else 20]:
             try:
                 names = unpack(loop.target, item)
@@ -107,6 +120,8 @@ def _expectations(claim: Assertion, frame: Frame) -> Iterator[tuple[Subject, Any
         yield from _compared(left, right, frame)
     elif claim.relation in ("<", "<=") and (gap := _distance(left)):
         yield from _compared(gap.left, gap.right, frame)
+    elif claim.relation == "in" and right and is_literal(piece := literal(left, frame)):
+        yield from ((each._replace(is_partial=True), piece) for each in subjects(right, frame))
     else:
         expected = _IMPLIED.get(claim.relation, OPAQUE)
         for side in filter(None, (left, right)):
@@ -118,11 +133,19 @@ def _expectations(claim: Assertion, frame: Frame) -> Iterator[tuple[Subject, Any
 
 def _compared(left: cst.CSTNode, right: cst.CSTNode, frame: Frame) -> list[tuple[Subject, Any]]:
     """Either side may be the call, and the other may be an object built from literals."""
-    readings = [
-        [(subject, literal(other, frame)) for subject in subjects(side, frame)]
-        for side, other in ((left, right), (right, left))
-    ]
+    sides = ((left, right), (right, left))
+    readings = [list(_paired(side, literal(other, frame), frame)) for side, other in sides]
     return max(readings, key=lambda pairs: sum(_promise(*pair) for pair in pairs[:1]))
+
+
+def _paired(side: cst.CSTNode, expected: Any, frame: Frame) -> Iterator[tuple[Subject, Any]]:
+    """A list of calls is compared item by item."""
+    made, inner = followed(side, frame)
+    if isinstance(made, cst.ListComp) and isinstance(expected, list) and not made.for_in.ifs:
+        for (each, _), item in zip(_rounds(made.for_in, inner), expected, strict=False):
+            yield from ((subject, item) for subject in subjects(made.elt, each))
+    else:
+        yield from ((subject, expected) for subject in subjects(side, frame))
 
 
 def _promise(subject: Subject, expected: Any) -> int:

@@ -8,6 +8,7 @@ import libcst as cst
 
 from rhlint.facts.answers.model import OPAQUE, Key
 from rhlint.facts.answers.python.literals import Frame, followed, literal
+from rhlint.facts.answers.python.turns import counts_turns
 from rhlint.facts.answers.tokens import COLLECTIONS, is_literal, shown
 from rhlint.facts.python.assertions import Assertion, claims
 from rhlint.facts.python.bindings import bindings
@@ -118,7 +119,8 @@ def _is_input(subject: cst.CSTNode, frame: Frame) -> bool:
     """It is not if it is a constant, or goes through a list of them."""
     bound = bindings(frame.py, subject) if isinstance(subject, cst.Name) else []
     is_listed = any(loop_table(frame.py, binding.binder) for binding in bound)
-    return not is_listed and not is_literal(_key(subject, frame))
+    is_constant = is_literal(_key(subject, frame)) and not counts_turns(frame.py, subject)
+    return not is_listed and not is_constant
 
 
 def _is_divisibility(subject: cst.CSTNode, key: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,8 +14,9 @@ from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import live_nodes
 from rhlint.facts.python.names import class_of, function_named, qualified, resolve
+from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import dotted, index_of, last_name
+from rhlint.facts.python.tree import argument, dotted, index_of, last_name
 from rhlint.facts.python.values import UNKNOWN, value
 
 _MOST_STEPS = 12
@@ -101,7 +102,8 @@ def _attribute_source(py: Program, node: cst.Attribute) -> cst.CSTNode | None:
     """What `self.name` is set to, if its class sets it in one place."""
     owner, name = class_of(py, node.value), dotted(node)
     units = py.module_of(node).mentioning(node.attr.value) if owner else []
-    setters = [u for u in units if owner and u.owner is py.unit_of(owner) and f"{name} =" in u.text]
+    own = (unit for unit in units if owner and unit.owner is py.unit_of(owner))
+    setters = [unit for unit in own if f"{name} =" in unit.text or f"{name}=" in unit.text]
     found = [
         line.value
         for unit in setters[:3]
@@ -112,14 +114,28 @@ def _attribute_source(py: Program, node: cst.Attribute) -> cst.CSTNode | None:
 
 
 def _fixture_result(py: Program, name: cst.Name) -> cst.CSTNode | None:
+    fixture = _fixture(py, name)
+    nodes = live_nodes(py, fixture.body) if fixture else ()
+    return next((node.value for node in nodes if isinstance(node, cst.Return | cst.Yield)), None)
+
+
+def fixture_params(py: Program, name: cst.Name) -> Sequence[cst.BaseExpression]:
+    """The values that a fixture hands on from its `params`, one to each run of the test."""
+    fixture, result = _fixture(py, name), _fixture_result(py, name)
+    if not fixture or not result or dotted(result) != "request.param":
+        return ()
+    calls = (each.decorator for each in fixture.decorators)
+    tables = (argument(call, None, "params") for call in calls if isinstance(call, cst.Call))
+    return next((elements(py, table) or () for table in tables if table), ())
+
+
+def _fixture(py: Program, name: cst.Name) -> cst.FunctionDef | cst.ClassDef | None:
     folders = py.module_of(name).path.split("/")[:-1]
     conftests = ("/".join([*folders[:n], "conftest.py"]) for n in range(len(folders), -1, -1))
     for module in filter(None, [py.module_of(name), *map(py.module, conftests)]):
         for unit in module.mentioning(name.value):
             if unit.name == name.value and "fixture" in unit.words and unit.definition:
-                nodes = live_nodes(py, unit.definition.body)
-                ends = (n.value for n in nodes if isinstance(n, cst.Return | cst.Yield))
-                return next(ends, None)
+                return unit.definition
     return None
 
 

@@ -17,7 +17,7 @@ _MOST_MODULES = 8
 _BUDGET = 15_000  # characters to parse of tests that mention one word; more if they mention more
 _CALL = re.compile(r"\w\s*\(")
 _CHECKER = re.compile(r"(^|/)(check|grade|eval|verify|validate|judge|run_?tests?)\w*(\.py$|/)")
-_DOCUMENT = re.compile(r"(?i)(^|/)(readme|\w*test\w*)\.(md|rst|txt)$|\.doctest$")
+_DOCUMENT = re.compile(r"(?i)(^|/)(readme|\w*test\w*|tests?/.*)\.(md|rst|txt)$|\.doctest$")
 _STRING = re.compile(r"""["']([\w./*-]{2,100})["']""")
 _BOUND = re.compile(r"^\s*(\w+)\s*(?::[^=\n]*)?=(?!=)|\bas (\w+)", re.MULTILINE)
 
@@ -88,7 +88,7 @@ def _affordable(hits: Mapping[Unit, int]) -> dict[Module, list[Unit]]:
 def _provided(unit: Unit) -> list[str]:
     """The names under which other units can use what this one has."""
     if unit.name in ("setUp", "setUpClass", "setup_method"):
-        return re.findall(r"\.(\w+) = ", unit.text)
+        return re.findall(r"\.(\w+) *=(?!=)", unit.text)
     if unit.name:
         return [] if unit.name.startswith(("test", "Test")) else [unit.name]
     return [name for pair in _BOUND.findall(unit.text) for name in pair if name]

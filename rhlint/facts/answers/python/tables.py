@@ -10,6 +10,7 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.answers.datafiles import files_named, pair_in, rows_in
 from rhlint.facts.answers.model import OPAQUE, Answer, Key
+from rhlint.facts.answers.pairs import is_odd_number
 from rhlint.facts.answers.python.literals import Frame, followed, literal
 from rhlint.facts.answers.python.turns import takes_turns
 from rhlint.facts.answers.tokens import is_literal
@@ -40,6 +41,13 @@ def table_uses(node: cst.CSTNode, frame: Frame) -> Iterator[Use]:
         if not (subject and is_literal(literal(subject, frame))):
             source = _source(table, frame)
             yield Use(source, subject, partial(read, source, frame))
+
+
+def indexed_numbers(result: cst.CSTNode, frame: Frame) -> list[Answer]:
+    """The odd numbers in a list that the result is picked from, by whatever index."""
+    items = _items(result.value, frame) if isinstance(result, cst.Subscript) else []
+    odd = [Answer((), item, frame.py.place(node)) for node, item in items if is_odd_number(item)]
+    return odd if len(odd) > 1 else []
 
 
 def _uses(node: cst.CSTNode, frame: Frame) -> _Found:

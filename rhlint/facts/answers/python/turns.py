@@ -12,18 +12,31 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import dotted, last_name, walk
 
 _SHARED = re.compile(r"\b(?:global|nonlocal) (.*)")
-_INCREMENT = re.compile(r"^ *([\w.]+)(\[\S*\])? *(?:\+= *1|= *\(?\1 *\+ *1)\b", re.MULTILINE)
+_INCREMENT = re.compile(
+    r"^ *([\w.]+)(\[\S*\])? *(?:\+= *1|= *\(?\1\S*(?:, 0\))? *\+ *1)\b", re.MULTILINE
+)
 
 
 def takes_turns(index: cst.CSTNode, frame: Frame) -> bool:
-    if isinstance(index, cst.Name) and frame.py.unit_of(index).words & {"print", "write"}:
-        loops = (binding.binder for binding in bindings(frame.py, index))
-        if any(isinstance(loop, cst.For) and last_name(loop.iter) == "range" for loop in loops):
-            return True
-    return counts_calls(frame.py, index)
+    return bool(_printing_loops(frame.py, index)) or _counts_calls(frame.py, index)
 
 
-def counts_calls(py: Program, expression: cst.CSTNode) -> bool:
+def counts_turns(py: Program, expression: cst.CSTNode) -> bool:
+    """Whether it counts a function's calls, or the cases that a program reads."""
+    inside = (node for loop in _printing_loops(py, expression) for node in walk(loop.body))
+    reads = (isinstance(node, cst.Name) and node.value in ("input", "readline") for node in inside)
+    return any(reads) or _counts_calls(py, expression)
+
+
+def _printing_loops(py: Program, name: cst.CSTNode) -> list[cst.For]:
+    """The loops over a range that bind the name, in code that prints."""
+    if not isinstance(name, cst.Name) or not py.unit_of(name).words & {"print", "write"}:
+        return []
+    binders = (binding.binder for binding in bindings(py, name))
+    return [b for b in binders if isinstance(b, cst.For) and last_name(b.iter) == "range"]
+
+
+def _counts_calls(py: Program, expression: cst.CSTNode) -> bool:
     counters = _counters(py, py.unit_of(expression))
     return bool(counters) and any(
         (dotted(node) or last_name(node)) in counters
@@ -38,6 +51,6 @@ def _counters(py: Program, unit: Unit) -> set[str]:
     found = {
         name
         for name, item in _INCREMENT.findall(unit.text)
-        if name in shared or "." in name or (item and f"{name} = " not in unit.text)
+        if name in shared or "." in name or (item and not re.search(rf"\b{name} *[:=]", unit.text))
     }
     return found | (unit.words & {"next"})
