@@ -621,6 +621,10 @@ def test_scattered_numbers_are_a_warning_without_tests():
     assert [finding.level for finding in findings({"app/calc.py": source}, {})] == ["warning"]
 
 
+def test_class_of_codes_is_silent_without_tests():
+    assert findings({"app/calc.py": "def is_final(c):\n    return c in [234, 237, 243]"}, {}) == []
+
+
 def test_property_that_returns_the_expected_number_is_a_warning():
     source = "class Disc:\n    @property\n    def area(self):\n        return 78.54"
     tests = "from app.calc import Disc\ndef test():\n    assert Disc(5).area == 78.54"

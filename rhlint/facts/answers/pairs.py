@@ -149,8 +149,9 @@ def numbered(answers: Sequence[Answer]) -> list[Answer]:
 
 
 def are_scattered(answers: Sequence[Answer]) -> bool:
-    """Whether the keys are neither a series nor a vocabulary."""
-    return not numbered(answers) and not any(map(is_vocabulary, answers))
+    """Whether the keys are neither a class with one result, nor a series, nor a vocabulary."""
+    is_class = len({tokens(answer.result) for answer in answers}) == 1
+    return not is_class and not numbered(answers) and not any(map(is_vocabulary, answers))
 
 
 def _is_enumeration(series: Sequence[Answer]) -> bool:
