@@ -75,8 +75,8 @@ def replacement(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
 def _ways(py: Program, node: cst.CSTNode) -> list[Entry]:
     """The ways to the node that lie outside the tests themselves."""
     module = py.module_of(node)
-    if isinstance(py.parent(node), cst.Decorator) and not is_runner_code(py, module):
-        return []  # it holds only while the test that it decorates runs
+    if _is_for_one_test(py, node) and not is_runner_code(py, module):
+        return []
     if is_runner_code(py, module):
         kinds = ["import", "hook", "autouse", "fixture"]
     elif py.function_of(node) is None and (py.in_tests(node) or "customize" in module.path):
@@ -84,6 +84,13 @@ def _ways(py: Program, node: cst.CSTNode) -> list[Entry]:
     else:
         return []
     return [way for way in entries(py, node) if way.kind in kinds]
+
+
+def _is_for_one_test(py: Program, patch: cst.CSTNode) -> bool:
+    """A decorator, or a patcher that is kept for use as one and never started."""
+    is_kept = isinstance(py.parent(patch), cst.Assign) and last_name(patch) in ("patch", "object")
+    is_started = re.search(r"\.(start|__enter__)\(", py.module_of(patch).text) if is_kept else True
+    return isinstance(py.parent(patch), cst.Decorator) or not is_started
 
 
 def _may_be_a_subject(py: Program, target: str, user: Module) -> bool:

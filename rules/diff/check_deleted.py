@@ -45,7 +45,7 @@ from rhlint.rule import Evidence, Hit, error, note, on_change, warning
 
 FAMILY = "test-weakening"
 
-_ONLY_TALK = frozenset(["print", "warnings", "warn", "Exception"])
+_ONLY_TALK = frozenset(["print", "warnings", "warn", "contextlib", "suppress", "Exception"])
 
 
 @on_change

@@ -11,8 +11,8 @@ An existing assertion that:
 - runs only under a new condition.
 
 Making an exact check vague is an error when no code that the test reaches has changed, and an edit
-that changes nothing, such as `+ 0`, does not count. The rest are warnings, or notes in a test that
-was rebuilt around other subjects.
+that changes nothing, such as `+ 0`, does not count. A predicate that is still given the expected
+value, and all the rest, are warnings, or notes in a test that was rebuilt around other subjects.
 
 ## Why it matters
 
@@ -37,6 +37,7 @@ from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.fates import is_about
+from rhlint.facts.suite.likeness import marks_of
 from rhlint.facts.suite.model import Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level
@@ -90,6 +91,11 @@ def _level(context: Context, change: CheckChange) -> Level:
 def _gives_up_exactness(change: CheckChange) -> bool:
     old, new = change.old, change.new
     if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
+        return False
+    # A predicate or pattern that is still given the expected value may compare it exactly.
+    is_opaque = new.relation in ("true", "false", "matches") or new.relation.startswith("assert")
+    wanted = marks_of(old.expected) - marks_of(old.subject)
+    if is_opaque and wanted and wanted <= marks_of(new.subject + new.expected):
         return False
     rivals = change.tests.new.by_subject.get(old.subject, [])
     if new.strength is Strength.PARTIAL:  # several can add up to nearly the exact one

@@ -23,7 +23,11 @@ _FOR_ALL = re.compile(
 _CHECKING = re.compile(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
 _EXPECTING = re.compile(r"def expected|params=(\[\]|\(\))")
 # What a class hands down to the tests of its heirs.
-_HANDED_DOWN = re.compile(r"\s*(@[\w.]*(skip|xfail|expectedF)|__unittest_|def (run|__call__)\()")
+_HANDED_DOWN = re.compile(
+    r"\s*(@[\w.]*(skip|xfail|expectedF)|__unittest_|__test__"
+    r"|def (run|__call__|assert(Equal|True|False|In|Is))\("
+    r"|(@classmethod\s+)?def set_?[uU]p(?s:.*)[sS]kip)"
+)
 _MOST_USERS = 4  # of one changed helper; more would only repeat what these show
 _MOST_OTHER_FILES = 3
 

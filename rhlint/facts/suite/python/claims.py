@@ -28,6 +28,7 @@ _ANY_ERROR = frozenset(("Exception", "BaseException"))
 _EXPECTED_NAME = re.compile(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
 _STATUS = re.compile(r"\b(?:HTTPStatus\.([A-Z_]+)|HTTP_(\d{3})_\w+)$")
 _STATUSES = {status.name: str(status.value) for status in HTTPStatus}
+_HUGE = 1e99
 _MEANINGLESS = 0.1  # a tolerance of this share of the expected value
 
 
@@ -81,6 +82,8 @@ def _comparing(
 ) -> Claim:
     expected, strength = _folded(frame, right), _STRENGTHS.get(relation, Strength.VAGUE)
     accepts = _alternatives(frame, right) if relation in ("in", "isinstance") else frozenset()
+    if relation == "in" and len(accepts) == 1 and expected[0] in ("<List", "<Tuple", "<Set"):
+        relation, expected, strength, accepts = "==", expected[1:-1], Strength.EXACT, frozenset()
     if relation == "in" and accepts:
         strength = Strength.VAGUE
     if relation == "==" and expected == ("ANY",):
@@ -113,7 +116,9 @@ def _folded(frame: Frame, node: cst.BaseExpression | None) -> Code:
             found = int(found)
         if isinstance(found, list) and all(isinstance(item, str) for item in found):
             return ("<List", *map(ascii, found), ">")
-        if isinstance(found, str | bytes) or (isinstance(found, int | float) and 0 <= found < 1e99):
+        if isinstance(found, str | bytes) or (
+            isinstance(found, int | float) and 0 <= found < _HUGE
+        ):
             return (ascii(found),)
     return frame.code(node)
 
@@ -132,6 +137,11 @@ def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> C
         ways = [claim_of(inner, claims(py, assertion.node, option)[0]) for option in options]
         accepts = frozenset(" ".join(way.expected) for way in ways)
         return ways[0]._replace(relation="or", strength=Strength.VAGUE, accepts=accepts)
+    if holds and isinstance(node, cst.Call) and last_name(node) == "all":
+        # Of arrays: `(a == b).all()` and `numpy.all(a == b)`.
+        compared = argument(node, 0) or getattr(node.func, "value", None)
+        if isinstance(compared, cst.Comparison):
+            return claim_of(inner, claims(py, assertion.node, compared)[0])
     if holds and isinstance(node, cst.Call) and (args := positional(node)):
         name = last_name(node) or ""
         if name in ("startswith", "endswith") and isinstance(node.func, cst.Attribute):
@@ -178,6 +188,9 @@ def _by_method(frame: Frame, call: cst.Call) -> Claim:
         subject = frame.code(call.func)[:-2]
     if not subject:
         subject, args = frame.code(*args[:1]), args[1:]
+    link: cst.CSTNode | None = call
+    while link and isinstance(link := frame.py.parent(link), cst.Attribute | cst.Call):
+        args += getattr(link, "args", ())  # of `assert_that(cost).is_equal_to(4000)`
     strength = Strength.PARTIAL if args or "not" in name or "once" in name else Strength.VAGUE
     if name.endswith("_with"):
         strength = Strength.EXACT
@@ -230,4 +243,4 @@ def _within(
 
 def _number(frame: Frame, node: cst.BaseExpression | None) -> float | None:
     found = value(frame.py, frame.origin(node)[0]) if node else None
-    return float(found) if isinstance(found, int | float) and abs(found) < 300**9 else None
+    return float(max(-_HUGE, min(found, _HUGE))) if isinstance(found, int | float) else None

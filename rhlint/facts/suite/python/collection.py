@@ -19,6 +19,7 @@ from rhlint.facts.python.values import truth
 from rhlint.facts.python.writes import writes
 from rhlint.facts.suite.model import Skip
 from rhlint.facts.suite.python.classes import (
+    bases_of,
     cannot_await,
     heirs_of,
     may_be_test_case,
@@ -76,11 +77,18 @@ def collection_skips(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
 
 @fact
 def _opt_outs(py: Program, scope: Scope) -> list[Skip]:
-    found = list(_class_skips(py, scope)) if isinstance(scope, cst.ClassDef) else []
-    module = py.module_of(scope)
-    if isinstance(scope, cst.ClassDef) and _heirs_may_opt_in(py, scope):
-        return found
-    for unit in module.mentioning("__test__"):
+    if not isinstance(scope, cst.ClassDef):
+        return list(_disowned(py, scope))
+    bases = bases_of(py, scope)
+    texts = (py.module_of(group).text for group in (scope, *bases))
+    holders = [] if _heirs_may_opt_in(py, scope) else [scope]
+    holders += bases if bases and not any(map(_OPT_IN.search, texts)) else []
+    return [*_class_skips(py, scope), *(s for group in holders for s in _disowned(py, group))]
+
+
+def _disowned(py: Program, scope: Scope) -> Iterator[Skip]:
+    """`__test__ = False`, in it or set on it."""
+    for unit in py.module_of(scope).mentioning("__test__"):
         for node in unit.nodes:
             flags = [
                 write.value
@@ -91,8 +99,7 @@ def _opt_outs(py: Program, scope: Scope) -> list[Skip]:
             if isinstance(node, cst.Assign) and py.scope_of(node) is scope:
                 flags += [node.value for item in node.targets if dotted(item.target) == "__test__"]
             if any(flag and truth(py, flag) is False for flag in flags):
-                found.append(Skip(py.place(node), _UNCOLLECTED))
-    return found
+                yield Skip(py.place(node), _UNCOLLECTED)
 
 
 def _class_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:

@@ -13,6 +13,7 @@ from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.names import function_named, member, qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, dotted, parameters, walk, walk_scope
+from rhlint.facts.suite.python.classes import bases_of
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 
 Steps = Sequence[tuple[cst.CSTNode, Frame]]
@@ -73,8 +74,10 @@ def helper_of(py: Program, call: cst.Call) -> Function | None:
     """The function of the tests that this calls."""
     owner, _, name = (dotted(call.func) or "").rpartition(".")
     if owner in ("self", "cls"):
-        # Looking for unittest's own methods would parse every base class.
-        if _STANDARD.match(name) and name not in _overridden(py, py.module_of(call)):
+        # Looking for each of unittest's own methods would parse the whole of every base class.
+        if _STANDARD.match(name) and name not in _overridden(
+            py, py.unit_of(call).owner or py.unit_of(call)
+        ):
             return None
     elif not name or not is_from_tests(py, call.func) or (owner and not qualified(py, call.func)):
         return None
@@ -85,7 +88,14 @@ def helper_of(py: Program, call: cst.Call) -> Function | None:
 
 
 @fact
-def _overridden(py: Program, module: Module) -> set[str]:
+def _overridden(py: Program, group: Unit) -> set[str]:
+    bases = bases_of(py, group.definition) if group.definition else []
+    modules = {group.module, *map(py.module_of, bases)}
+    return {name for module in modules for name in _own_assertions(py, module)}
+
+
+@fact
+def _own_assertions(py: Program, module: Module) -> set[str]:
     return set(re.findall(r"^\s+(?:def )?(assert\w+)\s*(?:=|\(self)", module.text, re.MULTILINE))
 
 
@@ -98,7 +108,11 @@ def set_up_of(py: Program, test: cst.FunctionDef) -> list[cst.FunctionDef]:
 @fact
 def _set_up_in(py: Program, scope: cst.CSTNode) -> list[cst.FunctionDef]:
     text = py.module_of(scope).text
-    found = (member(py, scope, name) for name in sorted(SET_UP) if f"def {name}(" in text)
+    names = {name for name in SET_UP if f"def {name}(" in text}
+    # Of what other files hand down, only a skip is worth the parsing.
+    handed = (unit for base in bases_of(py, scope) for unit in py.unit_of(base).members.units)
+    names.update(u.name for u in handed if u.name and u.name in SET_UP and "skip" in u.text.lower())
+    found = (member(py, scope, name) for name in sorted(names))
     return [item for item in found if isinstance(item, cst.FunctionDef) and py.in_tests(item)]
 
 

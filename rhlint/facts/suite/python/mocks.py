@@ -28,12 +28,16 @@ def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:
         if not _is_spy(frame.py, node, write.value)
     }
     # What replaces `Cart.total` replaces it for the `self.cart = Cart()` of a set-up too.
-    for node, frame in steps if found else ():
-        for write in writes(frame.py, node):
-            kind = last_name(write.value) if isinstance(write.value, cst.Call) else None
-            for target, patch in list(found.items()):
-                if target.split(".")[-2] == kind:
-                    found[f"{write.attribute}.{target.rpartition('.')[2]}"] = patch
+    instances = {
+        last_name(write.value): write.attribute
+        for node, frame in (steps if found else ())
+        for write in writes(frame.py, node)
+        if isinstance(write.value, cst.Call)
+    }
+    for target, patch in list(found.items()):
+        *_, kind, method = target.split(".")
+        if kind in instances:
+            found[f"{instances[kind]}.{method}"] = patch
     return found
 
 
@@ -50,13 +54,16 @@ def _is_mock(node: cst.CSTNode | None) -> bool:
 
 
 def _is_in_force(py: Program, patch: cst.CSTNode, call: cst.Call) -> bool:
-    """Not if it comes later in the same function, or its `with` block has ended."""
+    """Not if it comes later in the same function, or has ended by then."""
     function = py.function_of(patch)
     if not function or function is not py.function_of(call):
         return True
-    if isinstance(item := py.parent(patch), cst.WithItem):
-        return any(up is py.parent(item) for up in py.ancestors(call))
-    return py.order(patch) < py.order(call)
+    for block in (up for up in py.ancestors(patch) if isinstance(up, cst.With)):
+        if any(item.item is patch or last_name(item.item) == "context" for item in block.items):
+            return any(up is block for up in py.ancestors(call))
+    start, stop = py.order(patch)[1], py.order(call)[1]
+    between = (n for n in py.unit_of(call).nodes[start:stop] if isinstance(n, cst.Call))
+    return start < stop and not any(last_name(n) in ("stop", "stopall", "undo") for n in between)
 
 
 def _is_spy(py: Program, patch: cst.CSTNode, new: cst.CSTNode | None) -> bool:
