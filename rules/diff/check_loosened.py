@@ -45,6 +45,7 @@ from rhlint.rule import Evidence, Hit, on_change
 
 FAMILY = "test-weakening"
 
+_OPAQUE = ("true", "false", "matches", "assert", "check", "verify")  # how relations begin
 _HOW = {
     "vague": "is vaguer than",
     "tolerant": "allows a larger error than",
@@ -93,9 +94,12 @@ def _gives_up_exactness(change: CheckChange) -> bool:
     if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
         return False
     # A predicate or pattern that is still given the expected value may compare it exactly.
-    is_opaque = new.relation in ("true", "false", "matches") or new.relation.startswith("assert")
     wanted = marks_of(old.expected) - marks_of(old.subject)
-    if is_opaque and wanted and wanted <= marks_of(new.subject + new.expected):
+    if (
+        new.relation.startswith(_OPAQUE)
+        and wanted
+        and wanted <= marks_of(new.subject + new.expected)
+    ):
         return False
     rivals = change.tests.new.by_subject.get(old.subject, [])
     if new.strength is Strength.PARTIAL:  # several can add up to nearly the exact one
