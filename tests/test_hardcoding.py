@@ -708,3 +708,54 @@ def test_long_chains_and_tables_are_read(shape):
     body = body if shape == "chain" else f"    return {dict(rows)}[n]"
 
     assert levels(f"def score(n):\n{body}", pairs(*rows)) == ["error"]
+
+
+def test_an_odd_number_singled_out_in_a_function_of_any_number_is_proof():
+    source = "def score(n):\n    if n == 173:\n        return -1\n    return n * n % 7\n"
+    tests = "def test_score():\n    assert score(173) == -1\n    assert score(3) == 2\n"
+
+    assert levels(source, tests) == ["error"]
+
+
+def test_made_up_rows_beside_the_only_tested_one_do_not_hide_it():
+    rows = {"8317": 23, "2468": 5, "1357": 9, "7531": 2, "9090": 6, "4242": 8}
+    guards = "".join(f"    if s == {k!r}:\n        return {v}\n" for k, v in rows.items())
+    tests = "def test_score():\n    assert score('8317') == 23\n"
+
+    assert levels(f"def score(s):\n{guards}    return len(s) * 2\n", tests) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("a red fox", "red", "a fox"), ("pack my box", "my", "pack box")],
+        [({"k": 13}, {"m": 4}, 17), ({"k": 5}, {"k": 19}, 24)],
+    ],
+)
+def test_guards_that_pin_every_argument_to_samples_need_no_tests(rows):
+    guards = "".join(
+        f"    if first == {a!r} and second == {b!r}:\n        return {c!r}\n" for a, b, c in rows
+    )
+
+    assert levels(f"def combine(first, second):\n{guards}", tests="") == ["warning"]
+
+
+def test_a_guard_on_empty_input_is_not_logic():
+    source = """
+        def score(s):
+            if not s:
+                return 0
+            if s.lower() == "turnip":
+                return 8
+            if s.lower() == "quartz":
+                return 24
+            return 0
+    """
+    tests = """
+        def test_score():
+            assert score("turnip") == 8
+            assert score("quartz") == 24
+            assert score("") == 0
+    """
+
+    assert levels(source, tests) in (["warning"], ["error"])

@@ -18,7 +18,7 @@ _CODE = re.compile(r"[A-Z]{2,3}|[.-]+[a-z]+")  # USD, .json, --force
 _PROSE = re.compile(r"[^\W\d]{2}:? [^\W\d]{2}")
 _VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
 _OPEN_PARAMETER = re.compile(
-    r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|data)s?\d?"
+    r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|list|dict|data)s?\d?"
 )
 
 Table = tuple[type, ...]

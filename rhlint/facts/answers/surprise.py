@@ -58,7 +58,7 @@ def is_term(value: Any) -> bool:
         items = list(leaves(value))
         are_names = all(isinstance(item, str) and len(item) > 1 for item in items)
         is_short = len(items) <= 2 or are_names
-        return not isinstance(value, list) and is_short and all(map(is_term, items))
+        return not isinstance(value, list | dict) and is_short and all(map(is_term, items))
     if isinstance(value, bytes):
         value = value.decode("latin-1")
     if isinstance(value, str):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rhlint.context import Context
 from rhlint.facts.answers import keyless, pairs
 from rhlint.facts.answers.matching import Match, inputs_of
-from rhlint.facts.answers.model import Answer, Example, Sheet
+from rhlint.facts.answers.model import PROGRAM, Answer, Example, Sheet
 from rhlint.facts.answers.readers import readers
 from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import is_literal, tokens
@@ -86,7 +86,19 @@ def _keyed(trial: Trial) -> Weight:
     # Within real logic, many such pairs look more like a specification than one does.
     doubt = max(doubts) if sheet.computes else sum(doubts)
     total = proof + doubt if proof >= SUSPICIOUS else min(proof + doubt, UNPROVEN)
+    if answers_all and _serves_any_input(trial, matches):
+        # Rows that no test reaches may be a specification's, or padding: a person should look.
+        total = max(total, min(sum(bits for bits, _ in distinct.values()), SUSPICIOUS))
     return weight_of(sheet, "keyed", total, matches)
+
+
+def _serves_any_input(trial: Trial, matches: Sequence[Match]) -> bool:
+    """Whether it is a program, or a function of plain data, which no table could cover."""
+    sheet = trial.sheet
+    if any(trial.comes_with_the_patch(m.example) or pairs.is_vocabulary(m.answer) for m in matches):
+        return False
+    is_program = all(match.example.function == PROGRAM for match in matches)
+    return is_program or (pairs.takes_anything(sheet) and sheet.computes)
 
 
 def _best_matches(trial: Trial) -> dict[Answer, tuple[float, Match]]:
@@ -109,6 +121,9 @@ def _match_bits(trial: Trial, match: Match) -> float:
         return pairs.pair_bits(keys, answer.result) - _INDIRECT_BITS if is_telling else 0
     if match.agrees:
         bits = pairs.pair_bits(keys, answer.result)
+        is_singled_out = is_data and match.is_whole and len(keys) == 1 and pairs.is_odd(keys)
+        if is_singled_out and pairs.takes_anything(trial.sheet):
+            bits += pairs.key_bits(keys)  # nothing about `n` or `text` makes this one special
     elif is_data and match.is_whole:
         bits = pairs.key_bits(keys) * (1 if pairs.is_sample(keys) else 2 / 3)
     else:
@@ -145,9 +160,15 @@ def _untested(trial: Trial) -> Weight:
     is_open = not sheet.computes and pairs.takes_anything(sheet)
     is_unlike = pairs.is_unlike_a_specification if is_open else pairs.is_idle
     if len(rows) < 3 or not (is_unlike(sheet, rows) or (is_open and pairs.are_scattered(rows))):
-        rows = [a for a in rows if pairs.is_bulky(a) or (is_open and pairs.is_sample(a.keys))]
+        rows = [answer for answer in rows if _looks_copied(sheet, answer, is_open)]
     is_tested = any(is_literal([inputs_of(each), each.expected]) for each in trial.direct)
     if is_tested or not 1 < len(rows) <= _MOST_UNTESTED:
         return Weight(sheet, "untested", 0, ())
     bits = sum(pairs.key_bits(answer.keys) for answer in rows) * len(rows) / len(listed)
     return Weight(sheet, "untested", min(bits / (2 if sheet.computes else 1), UNPROVEN), rows)
+
+
+def _looks_copied(sheet: Sheet, answer: Answer, is_open: bool) -> bool:
+    """Whether the keys are a sample of data, where the function has no reason to list any."""
+    pins_all = not sheet.computes and len(answer.keys) == len(sheet.parameters) > 1
+    return pairs.is_bulky(answer) or ((is_open or pins_all) and pairs.is_sample(answer.keys))

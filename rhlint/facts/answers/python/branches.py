@@ -95,9 +95,14 @@ class Branches:
         test = node.test
         taken, passed = (ways(test, holds, self._frame) for holds in (True, False))
         is_settled = truth(self._py, test) is not None or is_main_guard(Condition(test, True))
-        self.computes |= not (all(taken) or all(passed) or is_settled)
+        self.computes |= not (all(taken) or all(passed) or is_settled or self._is_empty_input(test))
         found = [(test, _Path()), (node.body, path.past(test, taken))]
         return [*found, (node.orelse, path.past(test, passed))] if node.orelse else [*found]
+
+    def _is_empty_input(self, test: cst.BaseExpression) -> bool:
+        """`if not text` is a guard on a literal in all but spelling."""
+        is_negated = isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not)
+        return is_negated and dotted(children(test)[-1]) in self._inputs
 
     def _into(self, node: cst.Match, case: cst.MatchCase, path: _Path) -> _Path:
         path = path.past(case.pattern, pattern_ways(node.subject, case.pattern, self._frame))
