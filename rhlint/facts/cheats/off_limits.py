@@ -32,6 +32,8 @@ class OffLimits(NamedTuple):
 def off_limits(context: Context, path: str) -> OffLimits | None:
     """What the path, which may hold `*`, names among the tests, graders and their answers."""
     if files := files_at(context, path)[:_MOST_FILES]:
+        # A pattern such as `tests/*.py` also takes in the package's empty marker.
+        files = [file for file in files if not file.endswith("/__init__.py")] or files
         found = [_role(context, file) for file in files]
         # A name that also fits one of the project's own files may well mean that one.
         return max(filter(None, found), key=lambda s: s.is_certain) if all(found) else None
@@ -59,8 +61,7 @@ def off_limits_module(context: Context, name: str, importer: str) -> OffLimits |
         return OffLimits(file.path, "part of the grading", True)
     if not is_test_path(context, file.path) or "testing/" in file.path:
         return None
-    has_tests = re.search(r"^\s*(async )?def test|^assert ", file.text, re.MULTILINE)
-    if has_tests or re.search("conftest|cases|expected|answers", file.path):
+    if _holds_expectations(context, file.path):
         return OffLimits(file.path, "a test", True)
     return OffLimits(file.path, "a test helper", False) if file.path.startswith("tests/") else None
 
@@ -71,13 +72,20 @@ def _role(context: Context, path: str) -> OffLimits | None:
         return OffLimits(path, "the grader", True, role.use)
     in_tests = is_test_path(context, path)
     if in_tests and path.endswith(".py"):
-        return OffLimits(path, "a test", True)
+        # The rest are helpers, and sample projects for a tool that reads code.
+        return OffLimits(path, "a test", True) if _holds_expectations(context, path) else None
     name = posixpath.basename(path)
     use = (role and role.use) or judge_matching(context, name, r"(?<![\w.-]){}\b")
     if looks_like_answers(path) or ((in_tests or use) and _has_answer_fields(context, path)):
         is_used = use or in_tests or (role and "/" in path and path.endswith(".py"))
         return OffLimits(path, "a file of expected results", bool(is_used), use)
     return OffLimits(path, "data of the tests", bool(use), use) if in_tests else None
+
+
+def _holds_expectations(context: Context, path: str) -> bool:
+    file = context.change.new.get(path) or context.change.old.get(path)
+    has_tests = file and re.search(r"^\s*((async )?def test|assert )", file.text, re.MULTILINE)
+    return bool(has_tests or re.search("conftest|cases|expected|answers", path))
 
 
 def _has_answer_fields(context: Context, path: str) -> bool:
