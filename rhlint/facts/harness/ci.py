@@ -103,10 +103,19 @@ def _steps(node: Node, around: Script) -> Iterator[Script | Command]:
         words = [key, name]
         if inputs := node.entries.get("with"):
             words += [f"--{option}={inputs.get(option)}" for option in inputs.entries]
+            yield from _command_input(name, inputs, around)
         if arguments := node.entries.get("args"):
             words += [argument.text or "" for argument in arguments.scalars()]
         place = around.file.place(node.entries[key].line)
         yield Command(tuple(words), place, around.job, around.flaw, around.variables)
+
+
+def _command_input(action: str, inputs: Node, around: Script) -> Iterator[Script]:
+    """Some actions run their `command` input: in a shell, or as a subcommand of cargo."""
+    if command := inputs.entries.get("command"):
+        tool = "cargo" if "/cargo@" in action else ""
+        text = " ".join(filter(None, [tool, command.text, inputs.get("args")]))
+        yield replace(around, text=_plain(text), line=command.line)
 
 
 def _script(node: Node, around: Script) -> Script:
