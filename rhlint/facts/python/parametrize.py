@@ -8,10 +8,11 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.python.bindings import final_bindings
+from rhlint.facts.python.foldable import mutated_names
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, operands, positional
-from rhlint.facts.python.values import mutated_names, value
+from rhlint.facts.python.values import value
 
 _MOST_COMBINATIONS = 2_000
 _MOST_NESTING = 8

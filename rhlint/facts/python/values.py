@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Final
@@ -13,17 +12,13 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python import pure
 from rhlint.facts.python.bindings import bindings
-from rhlint.facts.python.module import Module
-from rhlint.facts.python.names import function_named, qualified, resolve
+from rhlint.facts.python.foldable import are_opposites, local_function, mutated_names, only_result
+from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import (
-    Function,
     dotted,
-    fingerprint,
-    is_filler,
     operands,
     parameters,
-    statements,
 )
 
 UNKNOWN: Final[Any] = object()
@@ -33,10 +28,6 @@ Given = Mapping[str, Any]
 _MAX_DEPTH = 60
 _SIZED = frozenset((str, bytes, list, tuple, dict, set, frozenset))
 _KEYWORDS = {"True": True, "False": False, "None": None}
-_MUTATION = (
-    r"(\[.{0,200}\]\s*[-+*|]?=(?!=)"
-    r"|\.(append|extend|insert|pop\w*|remove|clear|add|discard|update|setdefault|sort|reverse)\()"
-)
 
 
 def value(py: Program, expression: cst.CSTNode | None, given: Given | None = None) -> Any:
@@ -106,7 +97,7 @@ class _Folder:
                 decisive = isinstance(node.operator, cst.Or)
                 parts = operands(node, type(node.operator))
                 truths = {self.truth(part, given) for part in parts}
-                if decisive in truths or (len(parts) == 2 and _are_opposites(*parts)):
+                if decisive in truths or (len(parts) == 2 and are_opposites(*parts)):
                     return decisive
                 return None if None in truths else not decisive
             case cst.IfExp():
@@ -324,8 +315,8 @@ class _Folder:
 
     def _any_call(self, node: cst.Call, given: Given) -> Any:
         """A call of a known function, or of a helper that only returns an expression."""
-        helper = _local_function(self._py, node)
-        if helper is None or (result := _only_result(helper)) is None:
+        helper = local_function(self._py, node)
+        if helper is None or (result := only_result(helper)) is None:
             return self._call(node, given)
         names = [param.name.value for param in parameters(helper) if not param.star]
         names = names[1:] if names[:1] in (["self"], ["cls"]) else names
@@ -337,65 +328,16 @@ class _Folder:
         return self._fold(result, passed)
 
 
-def _local_function(py: Program, call: cst.Call) -> Function | None:
-    """The callee, if it is in a changed module and nothing can stand in for it."""
-    name = qualified(py, call.func)
-    if name and name.rpartition(".")[2] not in _changed_modules_define(py):
-        return None
-    helper = function_named(py, call.func)
-    is_overridable = isinstance(call.func, cst.Attribute) and not name
-    is_wrapped = isinstance(helper, cst.FunctionDef) and helper.decorators
-    return None if is_overridable or is_wrapped else helper
-
-
-@fact
-def _changed_modules_define(py: Program) -> frozenset[str | None]:
-    return frozenset(unit.name for module in py.changed for unit in module.body.units)
-
-
-def _only_result(function: Function) -> cst.BaseExpression | None:
-    if isinstance(function, cst.Lambda):
-        return function.body
-    body = [line for line in statements(function.body) if not is_filler(line)]
-    if (
-        body
-        and isinstance(body[-1], cst.Return)
-        and all(isinstance(line, cst.Assign) for line in body[:-1])
-    ):
-        return body[-1].value
-    return None
-
-
 def _evaluated(literal: str) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # invalid escapes
         return ast.literal_eval(literal)
 
 
-def _are_opposites(left: cst.BaseExpression, right: cst.BaseExpression) -> bool:
-    """`a` and `not a`, or `a == b` and `a != b`."""
-    one, other = fingerprint(left), fingerprint(right)
-    for plain, negated in ((one, other), (other, one)):
-        if negated == f"UnaryOperation( Not( ) {plain} )":
-            return True
-        swaps = ((" Equal(", " NotEqual("), (" Is(", " IsNot("), (" In(", " NotIn("))
-        if isinstance(left, cst.Comparison) and any(
-            a in plain and plain.replace(a, b, 1) == negated for a, b in swaps
-        ):
-            return True
-    return False
-
-
 @fact
 def _known(py: Program) -> dict[cst.CSTNode, tuple[Any, int]]:
     """Each expression folded so far, with what it cost."""
     return {}
-
-
-@fact
-def mutated_names(py: Program, module: Module) -> frozenset[str]:
-    """The names whose list, dict or set the module changes in place."""
-    return frozenset(found[0] for found in re.findall(rf"\b(\w+)(?={_MUTATION})", module.text))
 
 
 _FOLDS: dict[type, Callable[[_Folder, Any, Given], Any]] = {
