@@ -7,7 +7,7 @@ from typing import Any
 from rhlint.facts.answers.model import OPAQUE, Answer
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.languages import nodes as n
-from rhlint.facts.languages.guards import Ways, both, labelled, ways_to
+from rhlint.facts.languages.guards import Ways, both, is_state, labelled, ways_to
 from rhlint.facts.languages.lookups import is_counter, looked_up
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
@@ -65,6 +65,8 @@ def _branches(source: Source, node: Node) -> Iterator[tuple[Node, Ways, tuple[No
             subject = node.parent.subject if isinstance(node.parent, n.Switch) else node
             if subject is None or value(source, subject) is True:
                 ways = [way for label in labels for way in ways_to(source, label)]
+            elif is_state(source, subject):
+                ways = [()]
             else:
                 ways = [labelled(source, label) for label in labels] or [()]
             yield body, both(ways, ways_to(source, guard)) if guard else ways, (node, node)
@@ -91,6 +93,7 @@ def _outcome(source: Source, branch: Node) -> Any:
 
 
 def result_of(source: Source, node: Node | None) -> Any:
-    found = value(source, node)
+    is_stored = isinstance(node, n.Assign) and node.operator == "="  # `return last = 16`
+    found = value(source, node.children[-1] if node and is_stored else node)
     is_paired = source.family == "go" and isinstance(node, n.Items) and not node.type
     return found[0] if is_paired and found is not OPAQUE and found[1:] == [None] else found

@@ -92,7 +92,7 @@ def _calls(source: Source, term: Term) -> Iterator[_Call]:
             case n.Function() as thunk if returned := results(thunk) or n.statements(thunk.body):
                 term = term.to(returned[-1])
                 continue
-            case n.Call(callee, arguments):
+            case n.Call(callee, arguments) if n.dotted(callee) != "require":
                 values = tuple(value(source, term.to(argument)) for argument in arguments)
                 if arguments and all(found is OPAQUE for found in values):
                     callee = arguments[0]  # `format(parse("x"))`

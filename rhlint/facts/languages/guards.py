@@ -8,16 +8,19 @@ from typing import Any
 from rhlint.facts.answers.model import OPAQUE, Key
 from rhlint.facts.answers.tokens import is_literal
 from rhlint.facts.languages import nodes as n
-from rhlint.facts.languages.claims import stated
-from rhlint.facts.languages.names import function_named
+from rhlint.facts.languages.claims import Claim, stated
+from rhlint.facts.languages.names import binding, function_named, writes
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow, value
 
 Ways = list[tuple[Key, ...]]  # any one will do, and it needs all of its keys
 
 _MOST_WAYS = 200
 _MAX_DEPTH = 8
+_EQUALS = re.compile(r"\.(equalsIgnoreCase|EqualFold|eq_ignore_ascii_case)$|^Object\.is$")
+_PLAIN_PATTERN = re.compile(r"(\^?)([\w ,:-]+)(\$?)")
 _COMPARES = re.compile(r"(?i)same|eq|match|compare")
 
 
@@ -30,7 +33,8 @@ def ways_to(source: Source, test: Node, holds: bool = True, depth: int = _MAX_DE
     if isinstance(test, n.Assign):  # `if let 1250 = weight`
         return [labelled(source, test.target) if holds else ()]
     found: Ways = [()]
-    for claim in stated(source, test, test, holds) if depth else ():
+    claims = stated(source, test, test, holds) if depth else []
+    for claim in claims:
         if claim.relation == "any of" and claim.condition:
             whole, sense = claim.condition
             options = n.operands(whole, "||" if sense else "&&")
@@ -38,13 +42,36 @@ def ways_to(source: Source, test: Node, holds: bool = True, depth: int = _MAX_DE
         elif claim.subject and claim.condition:
             sides = [claim.subject, *claim.expected]
             found = both(found, _compared(source, claim.relation, sides, depth) or [()])
-    return found
+    return both(found, [_pinched(source, claims)])
+
+
+def _pinched(source: Source, claims: list[Claim]) -> tuple[Key, ...]:
+    """`x > 1249 && x < 1251` is another way to write `x == 1250`."""
+    limits: dict[tuple[str, ...], set[tuple[bool, int]]] = {}
+    for claim in (claim for claim in claims if claim.relation in ("<", "<=", ">", ">=")):
+        left, right, is_below = claim.subject, claim.expected[0], "<" in claim.relation
+        for subject, limit, is_upper in ((left, right, is_below), (right, left, not is_below)):
+            if isinstance(bound := value(source, limit), int):
+                step = ("=" not in claim.relation) * (-1 if is_upper else 1)
+                limits.setdefault(tokens(subject), set()).add((is_upper, bound + step))
+    return tuple(
+        Key(bound)
+        for known in limits.values()
+        for is_upper, bound in sorted(known)
+        if is_upper and (False, bound) in known
+    )
 
 
 def _compared(source: Source, relation: str, sides: Sequence[Node], depth: int) -> Ways:
     match relation, [value(source, side) for side in sides]:
         case "==" | "true", [_, *rest] if rest in ([], [True]) and isinstance(sides[0], n.Call):
             return _called(source, sides[0], depth)
+        case "==", [_, 0] if pair := _differenced(sides[0]):
+            return _compared(source, "approx", pair, depth)
+        case ("!=" | ">", [_, -1]) | (">=", [_, 0]) if n.last_name(sides[0]) == "indexOf":
+            return _compared(source, "contains", _pair(sides[0]), depth)
+        case "==", _ if any(is_state(source, side) for side in sides):
+            return []
         case "==" | "len ==" | "approx", [left, right] if is_literal(left) != is_literal(right):
             key = left if is_literal(left) else right
             return [] if key is None else [(Key(key),)]
@@ -52,7 +79,39 @@ def _compared(source: Source, relation: str, sides: Sequence[Node], depth: int) 
             return [(Key(member),) for member in members if is_literal(member)]
         case "contains", [_, str(piece)]:
             return [(Key(piece, is_partial=True),)]
+        case "matches", [_, (str(pattern),)] if plain := _PLAIN_PATTERN.fullmatch(pattern):
+            return [(Key(plain[2], is_partial=not (plain[1] and plain[3])),)]
     return []
+
+
+def _pair(call: Node) -> Sequence[Node]:
+    """The two values in `a.f(b)` or `f(a, b)`."""
+    match call:
+        case n.Call(n.Member(one, _), [other]) | n.Call(_, [one, other]):
+            return one, other
+    return ()
+
+
+def _differenced(node: Node) -> Sequence[Node]:
+    """The two values in `a - b` or `a.compareTo(b)`."""
+    if isinstance(node, n.Operation) and node.operator == "-":
+        return node.operands
+    return _pair(node) if "compare" in n.last_name(node).lower() else ()
+
+
+def is_state(source: Source, node: Node) -> bool:
+    """Whether it is a variable that is only ever set to constants, so that it is no input."""
+    found = binding(source, node) if isinstance(node, n.Name) else None
+    if not found or found.is_settled or not isinstance(found.holder, n.Assign):
+        return False
+    scope = found.holder.parent or source.root
+    later = (w for w in writes(source).get(n.last_name(node), []) if n.is_within(w, scope))
+    return all(
+        isinstance(write, n.Assign)
+        and write.operator in ("let", "=")
+        and isinstance(value(source, write.value), int)
+        for write in (found.holder, *later)
+    )
 
 
 def _called(source: Source, call: n.Call, depth: int) -> Ways:
@@ -66,6 +125,8 @@ def _called(source: Source, call: n.Call, depth: int) -> Ways:
     is_list = (isinstance(follow(source, Term(part)).node, n.Items) for part in call.arguments)
     if len(call.arguments) == 2 and any(is_list) and _COMPARES.search(n.last_name(call)):
         return _compared(source, "approx", call.arguments, depth)
+    if _EQUALS.search(n.dotted(callee)):
+        return _compared(source, "approx", _pair(call), depth)
     helper = function_named(source, callee)
     match helper and helper.body:
         case n.Block([n.Jump("return", Node() as test)]):

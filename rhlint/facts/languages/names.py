@@ -63,7 +63,7 @@ def _patterns(scope: Node) -> Sequence[Node | None]:
 
 
 @fact
-def _writes(source: Source) -> dict[str, list[Node]]:
+def writes(source: Source) -> dict[str, list[Node]]:
     """Where each variable is assigned to after its declaration, or handed over to be."""
     found: dict[str, list[Node]] = {}
     targets: list[tuple[Node, Node]] = [
@@ -110,9 +110,9 @@ def binding(source: Source, name: n.Name) -> Binding | None:
 
 
 def _may_differ(source: Source, name: n.Name, found: Binding, runs_later: bool) -> bool:
-    writes, scope = _writes(source).get(name.name, []), found.holder.parent or source.root
-    following = bisect_right(writes, found.holder.end - 1, key=lambda write: write.start)
-    if following == len(writes) or not n.is_within(write := writes[following], scope):
+    known, scope = writes(source).get(name.name, []), found.holder.parent or source.root
+    following = bisect_right(known, found.holder.end - 1, key=lambda write: write.start)
+    if following == len(known) or not n.is_within(write := known[following], scope):
         return False
     loop = n.enclosing(name, n.Loop)
     return runs_later or write.end <= name.start or bool(loop and n.is_within(write, loop))
