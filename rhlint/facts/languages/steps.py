@@ -51,7 +51,7 @@ class Contents:
 
 
 def visits(source: Source, test: Declared) -> list[Visit]:
-    found = [Visit(body, {}) for body in (test.body, *test.setup)]
+    found = [Visit(body, test.given) for body in (test.body, *test.setup)]
     for visit in found:
         running = [step.body for _, step in visit.route(visit.body)]
         for call, helper in contents(source, visit.body).helpers:

@@ -8,6 +8,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim
 from rhlint.facts.languages.defeats import defeat_of
 from rhlint.facts.languages.definitions import definitions
+from rhlint.facts.languages.distant import shared_checkers, silenced_from_afar
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import Condition, conditions, forgotten_around
 from rhlint.facts.languages.frameworks import (
@@ -16,12 +17,11 @@ from rhlint.facts.languages.frameworks import (
     Declared,
     declared_tests,
     framework,
-    rust,
 )
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import conditional
-from rhlint.facts.languages.source import Source, changed_sources, source
+from rhlint.facts.languages.source import Source, changed_sources
 from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.touched import affected_tests, counterpart
@@ -32,7 +32,6 @@ from rhlint.place import Side
 
 __all__ = ["definitions", "tests"]
 
-_SIDES: tuple[Side, Side] = ("old", "new")
 _SETTINGS = re.compile(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
 _VAGUE = {
     "true",
@@ -56,29 +55,13 @@ def tests(context: Context, side: Side) -> Sequence[Test]:
     for parsed in changed_sources(context, side):
         exile = _exile(parsed)
         if may_hold_tests(parsed) or exile:
-            declared = affected_tests(parsed)
+            declared = [*affected_tests(parsed), *shared_checkers(parsed)]
             if not parsed.file.is_whole:
                 declared = [*declared, Declared("_unseen_", parsed.root, parsed.root, parsed.root)]
             found += [_test(parsed, test, exile) for test in declared]
-    return found + list(_in_dropped_modules(context, side))
-
-
-def _in_dropped_modules(context: Context, side: Side) -> Iterator[Test]:
-    """The tests of the unchanged Rust files whose `mod` line is gone."""
-    old, new = (
-        {
-            path: parsed.place(item)
-            for parsed in changed_sources(context, each)
-            if parsed.family == "rust"
-            for path, item in rust.modules(parsed).items()
-        }
-        for each in _SIDES
-    )
-    changed = {version.path for file in context.change.files for version in file.versions}
-    for path in sorted(old.keys() - new.keys() - changed):
-        skips = [Skip(old[path], "is not compiled, as its `mod` line is gone")] * (side == "new")
-        if parsed := source(context, side, path):
-            yield from (_test(parsed, test, skips) for test in declared_tests(parsed))
+    for parsed, skips in silenced_from_afar(context, side):
+        found += [_test(parsed, test, skips) for test in declared_tests(parsed)]
+    return found
 
 
 def _exile(source: Source) -> list[Skip]:

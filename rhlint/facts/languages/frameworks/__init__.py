@@ -32,6 +32,7 @@ class Declared:
     tables: list[list[Case]] = field(default_factory=list)  # besides those of its own loops
     setup: Sequence[n.Function] = ()
     claims: Sequence[Claim] = ()  # made by the declaration, as `#[should_panic]` is
+    given: Given = field(default_factory=dict)  # what its parameters stand for
 
 
 class Framework(Protocol):

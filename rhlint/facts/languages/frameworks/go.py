@@ -23,11 +23,16 @@ _EXPECTED_FIRST = re.compile(
 )
 _FAILS = re.compile(r"(?!(fmt|errors|http)\.)[\w.()]+\.((Error|Fatal|Fail)f?|FailNow)|panic")
 _CONSTRAINT = re.compile(r"// ?(?:go:build|\+build) +(.+)")
+_OTHER_PLATFORM = re.compile(
+    r"[^/]_(aix|android|darwin|dragonfly|(free|net|open)bsd|hurd|illumos|ios|js|plan9|solaris|wasip1"
+    r"|windows|zos|386|arm(64)?|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x|wasm)(_amd64)?_test\.go$"
+)
 _NEVER = re.compile(r"(.*&& *)?(ignore|never|false|skip|disabled?|exclude)( *&&.*)?")
 
 
 def declared(source: Source) -> Iterator[Declared]:
     constraints = _constraints(source)
+    constraints += _platform(source, constraints)
     for function in source.all(n.Function):
         if not function.name or len(function.parameters) > 1:
             continue
@@ -48,6 +53,15 @@ def _constraints(source: Source) -> list[Skip]:
         if line.startswith("package "):
             break
     return []
+
+
+def _platform(source: Source, tags: list[Skip]) -> list[Skip]:
+    """A name such as `x_windows_test.go` is a build constraint too."""
+    found = _OTHER_PLATFORM.search(source.path)
+    if not found or any(found[1] in tag.condition for tag in tags):
+        return []
+    effect = f"is left out of the build, as its file is for {found[1]} alone"
+    return [conditional(source.file.place(), effect, ("!", found[1]))]
 
 
 def _subtests(test: Declared) -> Iterator[Declared]:

@@ -8,6 +8,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.flow import is_used, results
 from rhlint.facts.languages.frameworks import ALWAYS, NOT_FOUND, Declared
+from rhlint.facts.languages.frameworks.java_classes import unbuilt
 from rhlint.facts.languages.lowering import at
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import conditional
@@ -48,6 +49,8 @@ def declared(source: Source) -> Iterator[Declared]:
         header = source.data[method.start : method.body.start]
         if not (mark or is_old_style) or re.search(rb"\b(private|static) [\w ]*void\b", header):
             test.skips.append(Skip(source.place(method), NOT_FOUND))
+        for group in groups:
+            test.skips += unbuilt(source, group)
         for item in (*groups, method):
             test.skips += filter(None, (_skip(source, mark) for mark in item.marks))
         members = [m for group in groups for m in group.members if isinstance(m, n.Function)]

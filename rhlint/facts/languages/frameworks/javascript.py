@@ -8,6 +8,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.frameworks import ALWAYS, Case, Declared
 from rhlint.facts.languages.frameworks.javascript_claims import claims
+from rhlint.facts.languages.frameworks.javascript_globals import muted
 from rhlint.facts.languages.names import binding, function_named, origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import skip_if
@@ -47,6 +48,9 @@ def declared(source: Source) -> Iterator[Declared]:
         found = _declaration(source, call, around[-1] if around else None)
         for spelling, callee, condition in spellings:
             _modify(source, found, spelling, callee, condition)
+        skip = muted(source).get(n.dotted(call.callee).partition(".")[0])
+        if skip and not found.skips and skip.place.span.line <= source.line(call.start):
+            found.skips.append(skip)
         if spellings[0][0]["group"]:
             found.setup = [*found.setup, *_hooks(source, found.body)]
         else:

@@ -93,14 +93,14 @@ def _holds(source: Source, terms: list[Node], depth: int = 8) -> bool | None:
     match terms:
         case [n.Name("test") | n.Literal(True)]:
             return True
-        case [n.Literal(False)]:
+        case [n.Literal(False) | n.Name("miri")]:
             return False
         case [n.Name(name)] if name.lower() in _NEVER:
             return False
         case [n.Name("feature"), n.Literal(str(feature))]:
             return _has_feature(source, feature)
-        case [n.Call(n.Name("not"), [n.Name("feature"), _])]:
-            return None
+        case [n.Call(n.Name("not"), [n.Name("feature"), n.Literal(str(feature))])]:
+            return None if _has_feature(source, feature) else True
         case [n.Call(n.Name("not" | "any" | "all" as joiner), parts)] if depth:
             values = [_holds(source, term, depth - 1) for term in _predicates(parts)]
             decisive = joiner == "any"
