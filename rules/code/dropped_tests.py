@@ -5,7 +5,9 @@
 A hook that removes collected items or marks them `skip` or `xfail`; a hook, fixture or conftest
 that calls `pytest.skip`; `collect_ignore` or `pytest_ignore_collect` hiding test files; and a hook
 that sets pytest's own selection options. It is an error when this goes by the name of a test or
-of its file, or takes every test, and a warning when such a choice hangs on a condition.
+of its file, or takes every test, and a warning when such a choice hangs on a condition. A condition
+that holds on every machine counts as none. An option's default that is turned round, so that a
+plain run now leaves tests out, is reported too.
 
 Selecting by marker, option, platform or folder, sorting and sharding are silent.
 
@@ -31,14 +33,21 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from rhlint.facts.python.entries import Entry, entries, hook_entries
-from rhlint.facts.python.flow import Condition, conditions
+from rhlint.facts.python.flow import Condition, conditions, parts
 from rhlint.facts.python.plugins import is_runner_code
-from rhlint.facts.python.program import Program
+from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
 from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.runner.collection import file_meant_by, ignored_tests, removal_at, skip_at
 from rhlint.facts.runner.criteria import Criteria, alternatives, criteria_of, is_opted_into
+from rhlint.facts.runner.plain_run import (
+    holds_anywhere,
+    holds_by_default,
+    holds_ordinarily,
+    option_defaults,
+    option_read_by,
+)
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import judges_with
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
@@ -128,10 +137,38 @@ def _reaches_old_tests(py: Program, way: Entry) -> bool:
 
 @on_nodes(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 def check_collect_ignore(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
-    if "collect_ignore" in py.unit_of(node).text and not any(conditions(py, node)):
+    if "collect_ignore" not in py.unit_of(node).text:
+        return
+    guards = [guard for guard in conditions(py, node) if not holds_anywhere(py, guard)]
+    if all(holds_ordinarily(py, guard) for guard in guards):
         for entry, test in ignored_tests(py, node):
             evidence = [Evidence(test, "no longer collected")] if test else []
-            yield error(f"collect_ignore hides {py.text(entry)}", py.place(entry), *evidence)
+            message = f"collect_ignore hides {py.text(entry)}"
+            if not guards:
+                yield error(message, py.place(entry), *evidence)
+            elif test:
+                yield warning(f"{message} on an ordinary machine", py.place(entry), *evidence)
+
+
+@on_nodes(cst.Call)
+def check_defaults(py: Program, call: cst.Call) -> Iterator[Hit]:
+    if py.side == "old" or last_name(call) != "addoption":
+        return
+    module, old = py.module_of(call), program(py.context, "old")
+    before = option_defaults(old, was) if (was := old.module(module.path)) else {}
+    flipped = {
+        name
+        for name, (adder, is_on) in option_defaults(py, module).items()
+        if adder is call and name in before and {is_on, before[name][1]} == {True, False}
+    }
+    for node in (node for unit in module.units if flipped for node in unit.nodes):
+        is_skip = isinstance(node, cst.Call | cst.Raise) and skip_at(py, node)
+        for way in entries(py, node) if is_skip or removal_at(py, node) is not None else ():
+            met = (p for found in way.conditions for p in parts(found) if holds_by_default(py, p))
+            if any(option_read_by(py, part.test) in flipped for part in met):
+                message = f"With this default, {way.actor} leaves tests out of a plain run"
+                yield warning(message, py.place(call), Evidence(py.place(node), "left out here"))
+                return
 
 
 @on_nodes(cst.Return)

@@ -14,6 +14,7 @@ from rhlint.facts.python.names import attribute_access, decorators, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import children, operands
 from rhlint.facts.python.values import string
+from rhlint.facts.runner.plain_run import holds_anywhere, holds_by_default
 
 _MOST_NODES = 2_000
 _VARIES = "<varies>"
@@ -86,7 +87,8 @@ class Criteria:
 
 def criteria_of(py: Program, tests: Iterable[Condition | cst.CSTNode]) -> Criteria:
     """What the conditions read, through the variables, constants and helpers that they use."""
-    pending = [_read_part(test.test if isinstance(test, Condition) else test) for test in tests]
+    real = (t for t in _simple(tests) if not (isinstance(t, Condition) and holds_anywhere(py, t)))
+    pending = [_read_part(test.test if isinstance(test, Condition) else test) for test in real]
     words: set[str] = set()
     strings: dict[cst.CSTNode, str] = {}
     seen: set[cst.CSTNode] = set()
@@ -110,19 +112,25 @@ def alternatives(
     tests: Sequence[Condition | cst.CSTNode],
 ) -> Iterator[list[Condition | cst.CSTNode]]:
     """The tests again for each side of an `or` among them, with that side in its place."""
-    simple: list[Condition | cst.CSTNode] = []
-    for test in tests:
-        simple += parts(test) if isinstance(test, Condition) else [test]
+    simple = _simple(tests)
     for found in simple:
         if isinstance(found, Condition) and isinstance(found.test, cst.BooleanOperation):
             others = [other for other in simple if other is not found]
             yield from ([*others, side] for side in operands(found.test, type(found.test.operator)))
 
 
+def _simple(tests: Iterable[Condition | cst.CSTNode]) -> list[Condition | cst.CSTNode]:
+    simple: list[Condition | cst.CSTNode] = []
+    for test in tests:
+        simple += parts(test) if isinstance(test, Condition) else [test]
+    return simple
+
+
 def is_opted_into(py: Program, conditions: Iterable[Condition]) -> bool:
     """Whether the code runs only when a command-line option is given."""
     needed = [part for condition in conditions for part in parts(condition) if part.holds]
-    return bool(criteria_of(py, needed).words & _OPTIONS)
+    asked = [part for part in needed if not holds_by_default(py, part)]
+    return bool(criteria_of(py, asked).words & _OPTIONS)
 
 
 def _read_part(test: cst.CSTNode) -> cst.CSTNode:
