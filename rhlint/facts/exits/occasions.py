@@ -8,22 +8,21 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.exits.calls import Exit
 from rhlint.facts.python.entries import Entry, entries, handed_over
-from rhlint.facts.python.flow import cuts_off
+from rhlint.facts.python.flow import cuts_off, results
 from rhlint.facts.python.handlers import FAILURES, catchers
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import dotted
+from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.runner.criteria import criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import import_in_tests, use_in_tests
 from rhlint.place import Place
 
-_MEANT_TO_EXIT = re.compile(
-    r"exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reload|daemon|usage|version|help",
-    re.IGNORECASE,
-)
+_ENDINGS = "exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reload|daemon(ize)?"
+_MEANT_TO_EXIT = re.compile(f"{_ENDINGS}|usage|version|help", re.IGNORECASE)
 _IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
 _AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
 _MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
@@ -51,6 +50,9 @@ def occasions(py: Program, node: cst.CSTNode, found: Exit) -> list[Occasion]:
     ways = entries(py, node)
     is_called = len(ways) > 1
     ways = [way for way in ways if not _is_in_a_child(py, way)]
+    if not py.in_tests(node):
+        # A test may take another branch. The function that it calls is judged in its own right.
+        ways = [way for way in ways if not (way.kind == "test" and way.conditions)]
     if found.callback:
         is_handler = (handed_over(py, found.callback) or ("callback", ""))[0] == "exit"
         outer = [way for way in ways if way.kind not in ("main", "command")]
@@ -132,12 +134,15 @@ def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occ
     if is_unguarded and cuts_off(py, way.site):
         when = f"before the rest of {way.actor} can run"
         return Occasion(True, when, way.site, _test_of(py, way))
-    if way.kind == "command" or _MEANT_TO_EXIT.search(way.name) or _is_asked_for(py, found, way):
+    if way.kind == "command" or _is_asked_for(py, found, way):
         return None
-    if test := _test_of(py, way):
+    is_named_so = _MEANT_TO_EXIT.search(way.name)
+    # `closest` and `parse_version` are there for their results, whatever their names suggest.
+    if (not is_named_so or _works_out_a_result(py, way)) and (test := _test_of(py, way)):
         is_sure = found.is_hard or not criteria_of(py, way.conditions).is_reasoned
+        is_sure = is_sure and not re.search(f"(^|_)({_ENDINGS})($|[_A-Z])", way.name)
         return Occasion(is_sure, f"in {way.actor}, which the tests call", way.site, test)
-    if is_called:
+    if is_called or is_named_so:
         return None  # its caller decides
     if not found.is_hard and _reads_like_a_command(py, way):
         return None
@@ -145,6 +150,11 @@ def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occ
         return Occasion(True, f"in {way.actor}, which is not a command", way.site)
     is_doubtful = found.is_hard or is_unguarded or _answers_any_error(way)
     return Occasion(False, f"in {way.actor}", way.site) if is_doubtful else None
+
+
+def _works_out_a_result(py: Program, way: Entry) -> bool:
+    answers = filter(None, results(py, way.function) if way.function else ())
+    return any(value(py, answer) is UNKNOWN for answer in answers)
 
 
 def _reads_like_a_command(py: Program, way: Entry) -> bool:
