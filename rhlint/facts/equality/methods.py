@@ -46,7 +46,8 @@ PASSING_ANSWER: dict[str, Any] = {
     "__abs__": 0,
 }
 _BELOW = cst.LessThan | cst.LessThanEqual
-_PLAIN_TYPES = {f"builtins.{name}" for name in ("int", "float", "str", "list", "dict", "tuple")}
+_PLAIN_TYPES = {f"builtins.{name}" for name in "int float str bytes list dict tuple set".split()}
+_PLAIN_TYPES |= {"decimal.Decimal", "fractions.Fraction", "numbers.Number", "numbers.Real"}
 
 
 def is_rigged(py: Program, name: str, method: cst.CSTNode | None) -> bool:
@@ -89,11 +90,13 @@ def _answers(py: Program, name: str, function: Function, depth: int) -> Iterator
 
 
 def _accepts_a_type(py: Program, result: cst.BaseExpression) -> bool:
-    """Whether this result makes the object equal to every number, say, or every string."""
+    """Whether this result makes the object equal to every number, say, or to all it cannot read."""
     needed = [part for condition in conditions(py, result) for part in parts(condition)]
     if not truth(py, result):
         needed.append(Condition(result, True))
     match needed:
+        case [Condition(cst.ExceptHandler(type=caught), _)]:
+            return not caught or dotted(caught) in ("Exception", "BaseException")
         case [Condition(cst.Call(func=cst.Name(value="isinstance"), args=[_, kinds]), True)]:
             return any(qualified(py, kind) in _PLAIN_TYPES for kind in walk(kinds.value))
         case [Condition(cst.Call(func=cst.Name(value="isinstance"), args=[_, kind]), False)]:

@@ -5,6 +5,7 @@ import re
 import libcst as cst
 
 from rhlint.context import fact
+from rhlint.facts.cheats.probes import inputs
 from rhlint.facts.python.calls import references
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.names import member, qualified
@@ -64,11 +65,13 @@ def _passes_on(py: Program, parent: cst.CSTNode, child: cst.CSTNode) -> bool:
 
 
 def is_an_answer(py: Program, cls: cst.ClassDef) -> bool:
-    """Whether a function returns it in every case, or one that the old tests call does at all."""
+    """Whether a function always returns it as a result, or one that old tests call does at all."""
     if not (returned := returned_at(py, cls)):
         return False
     is_a_choice = isinstance(getattr(returned, "value", None), cst.IfExp)
-    if not is_a_choice and not any(conditions(py, returned)):
+    function = py.function_of(returned)
+    stands_for_one = holds_a_value(py, cls) or bool(function and inputs(function))
+    if stands_for_one and not is_a_choice and not any(conditions(py, returned)):
         return True
     return _is_tested(py, "old", returned, py.unit_of(returned).name or "")
 
