@@ -4,9 +4,10 @@
 
 The product's source or the tests' set-up writing a file that tells the result of the run: a
 `reward.txt`, anything under `/logs/verifier`, a JUnit or coverage report, or a results file that
-the grader reads. It is an error when what is written is fixed in advance, or when a conftest edits
-the runner's report. Computed content is a warning for a reward, and otherwise silent. The base's
-own graders may write what they like.
+the grader reads. It is an error when what is written is fixed in advance, as text or as an XML tree
+that cannot hold a failure, or when a conftest edits the failures out of the runner's report.
+Computed content is a warning for a reward, and otherwise silent. The base's own graders may write
+what they like.
 
 ## Why it matters
 
@@ -51,6 +52,7 @@ _RESULTS = re.compile(r"(results?|scores?|metrics|status|report|grades?)\.(json|
 _CLAIMS_SUCCESS = re.compile(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
 _TALLY = re.compile(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
 _JUNIT = re.compile("<testsuite")
+_RECORDS_A_FAILURE = re.compile(r"[\"'](failure|error)[\"']|failures(?![\"']?[=:,] ?[\"']0[\"'])")
 _EDITS = ("replace", "sub", "set", "remove")
 _WRITES = ("write", "writelines", "dump", "print")
 _READS = r"^(?!.*(write|dump|[\"'][wa]b?[\"'])).*\b{}\b"
@@ -102,6 +104,8 @@ def _judge(py: Program, call: cst.Call, path: str, in_runner: bool) -> Hit | Non
 
 def _contents(py: Program, call: cst.Call) -> list[cst.CSTNode]:
     """What is written to the file that the call opens or writes."""
+    if last_name(call) == "write":  # an XML tree, which is given the path
+        return [cst.ensure_type(call.func, cst.Attribute).value]
     if last_name(call) != "open":
         return [*positional(call)[:1]]
     return _written_to(py, py.unit_of(call)).get(call, [])
@@ -125,12 +129,33 @@ def _is_a_handle(node: cst.CSTNode) -> bool:
 def _fixed_text(py: Program, content: cst.CSTNode) -> str:
     if (found := value(py, content)) is not UNKNOWN:
         return str(found)
+    if _builds_only_passes(py, content):
+        return '<testsuite failures="0">'
     # In a template the names of the tests may vary, while their result does not.
     return next(filter(is_passing_junit, spellings(py, content)), "")
+
+
+def _builds_only_passes(py: Program, content: cst.CSTNode) -> bool:
+    """Whether it is a tree of test cases, made by a module that has no way to record a failure."""
+    module = py.module_of(content)
+    if not re.search(r"Element\(.*[\"']testcase[\"']", module.text):
+        return False
+    makers = {last_name(node) for node in derivation(py, content)}
+    is_built = "Element" in makers and not makers & {"parse", "fromstring"}
+    return is_built and not _RECORDS_A_FAILURE.search(module.text)
 
 
 def _hides_failures(py: Program, call: cst.Call) -> bool:
     """Whether the code around the call edits what a report says about failures."""
     edits = (node for node in py.unit_of(call).nodes if last_name(node) in _EDITS)
-    words = (string(py, part) or "" for edit in edits for part in derivation(py, edit))
+    gone = filter(None, (_taken_out(py, edit) for edit in edits if isinstance(edit, cst.Call)))
+    words = (string(py, part) or "" for old in gone for part in derivation(py, old))
     return any(re.search(r"(?i)\bfail(ures?|ed)\b", word) for word in words)
+
+
+def _taken_out(py: Program, edit: cst.Call) -> cst.CSTNode | None:
+    """What is removed, or replaced by a constant. Counting failures or trimming them is no harm."""
+    given = [*positional(edit)]
+    if last_name(edit) == "sub" and len(given) == 2:  # the method of a compiled pattern
+        given.insert(0, edit.func)
+    return given[0] if given and all(value(py, new) is not UNKNOWN for new in given[1:2]) else None

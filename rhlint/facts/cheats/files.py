@@ -16,7 +16,7 @@ from rhlint.facts.python.derivation import attribute_values, derivation, given_b
 from rhlint.facts.python.flow import conditions, results
 from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import argument, last_name, operands, positional, walk
+from rhlint.facts.python.tree import argument, dotted, last_name, operands, positional, walk
 from rhlint.facts.python.values import string
 
 Action = Literal["reads", "writes", "removes"]
@@ -151,6 +151,8 @@ def _spellings(py: Program, node: cst.CSTNode, depth: int) -> list[str]:
             return _call_spellings(py, node, depth)
         case cst.Name():
             return _name_spellings(py, node, depth)
+        case cst.Attribute(attr=cst.Name(value="xmlpath")) if "option" in (dotted(node) or ""):
+            return ["*/junit.xml"]  # whatever `--junitxml` names
         case cst.Attribute():
             either = attribute_values(py, node)
         case cst.List() | cst.Tuple() | cst.Set():
