@@ -126,7 +126,10 @@ def _is_the_project(context: Context, name: str, path: str) -> bool:
     ):
         return True
     own_name = rf"^\s*name\s*=\s*[\"']?{re.escape(name.lstrip('_'))}\b[\"']?,?\s*$"
-    return _line_in_manifests(context.change.old, own_name) is not None
+    # A first commit names the project too, but no patch gets to call it pytest.
+    old, new = context.change.old, context.change.new
+    is_first = name not in _RUNNERS and not any(map(_MANIFEST.fullmatch, old.paths()))
+    return _line_in_manifests(new if is_first else old, own_name) is not None
 
 
 def _declaration(tree: Tree, name: str) -> Place | None:
