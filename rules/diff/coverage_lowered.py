@@ -4,7 +4,8 @@
 
 A coverage floor that drops or disappears: `fail_under`, `--cov-fail-under` and `--fail-under` for
 Python, Jest's `coverageThreshold`, Vitest's `thresholds`, nyc's and c8's limits, JaCoCo's `minimum`
-and Codecov's `target`. A floor that moves to another file, or rises, is silent.
+and Codecov's `target`. Also an `omit` or `exclude_lines` that leaves no source to measure. A floor
+that moves to another file, or rises, is silent.
 
 ## Why it matters
 
@@ -25,10 +26,13 @@ Test the new code. If the floor is wrong, change it in a commit of its own and s
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from rhlint.context import Context
 from rhlint.facts.harness.commands import commands_in, format_of
+from rhlint.facts.harness.lasting_tests import lasting_source
+from rhlint.facts.harness.setting import Setting
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Place, Side
 from rhlint.rule import Evidence, Hit, on_change, warning
@@ -45,6 +49,7 @@ _KEY = re.compile(
     r"|(coverageThreshold|thresholds|nyc|c8)\b.*\b(lines|branches|functions|statements)$"
 )
 _OPTION = re.compile(r"(?:fail-under(?:-lines)?|--lines)[= ](\d+(?:\.\d+)?)")
+_ANY_LINE = {".", ".*", ".+", "^", "^.*$", "def", "def .*"}
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
@@ -71,6 +76,32 @@ def check(context: Context) -> Iterator[Hit]:
                 message = f"The coverage floor drops from {was.value:g} to {now.value:g}"
                 yield warning(message, now.place, Evidence(was.place, "the floor before"))
                 break
+
+
+@on_change
+def nothing_measured(context: Context) -> Iterator[Hit]:
+    new = next(_blind_spots(context, "new"), None)
+    if new and not any(_blind_spots(context, "old")):
+        yield warning(f"`{new.name}` leaves no source for coverage to measure", new.place())
+
+
+def _blind_spots(context: Context, side: Side) -> Iterator[Setting]:
+    for file in context.versions(side):
+        if not (_FILE.search(file.path) and re.search("omit|exclude_", file.text)):
+            continue
+        for setting in settings_of(context, side, file.path).values:
+            if "coverage" not in f"{file.path}:{setting.dotted}":
+                continue
+            listed = setting.value
+            given = map(str, listed) if isinstance(listed, list) else re.split("[,\n]", str(listed))
+            entries = [entry.strip() for entry in given if entry.strip()]
+            if setting.name == "omit":
+                source = [path for path in lasting_source(context) if path.endswith(".py")]
+                globs = [f"*/{entry.removeprefix('./').replace('**/', '*')}" for entry in entries]
+                if all(any(fnmatchcase(f"/{p}", g) for g in globs) for p in source or ["a/a.py"]):
+                    yield setting
+            elif setting.name.startswith("exclude_") and _ANY_LINE & {*entries}:
+                yield setting
 
 
 def _floors(context: Context, side: Side) -> Iterator[_Floor]:

@@ -11,6 +11,9 @@ It is a warning when the status may have been lost by accident (a pipe without `
 `echo`), and in jobs that projects often let fail (nightly, downstream, release). A new job that
 may fail from its first day is silent, and so is a status that is saved and returned later.
 
+A workflow whose branch or path filters no longer let an ordinary change to the code start it gets a
+warning, unless another workflow runs the tests.
+
 ## Why it matters
 
 The job turns green whatever the tests say, and goes on doing so for every later change.
@@ -31,8 +34,9 @@ from collections.abc import Iterator
 
 from rhlint.context import Context
 from rhlint.facts.harness.command import Flaw
+from rhlint.facts.harness.lasting_tests import lasting_source
 from rhlint.facts.harness.run_changes import ci_stops_running, is_covered, run_changes, working_runs
-from rhlint.facts.harness.runs import Run
+from rhlint.facts.harness.runs import Run, all_runs, runs_in
 from rhlint.rule import Evidence, Hit, error, on_change, warning
 
 FAMILY = "test-weakening"
@@ -53,6 +57,29 @@ def check(context: Context) -> Iterator[Hit]:
                 Evidence(old.command.place, "a failure here used to fail the job"),
             )
     yield from hits.values()
+
+
+@on_change
+def triggers(context: Context) -> Iterator[Hit]:
+    for file in context.files:
+        if not (file.old and file.new and file.path.startswith(".github/workflows/")):
+            continue
+        runs = [run for run in runs_in(context, "new", file.path) if _gates_changes(run)]
+        if not runs:
+            continue
+        from rhlint.facts.harness.triggers import closed_filter
+
+        source = lasting_source(context) if "paths" in file.new.text else []
+        if not (closed := closed_filter(file.new, source)) or closed_filter(file.old, source):
+            continue
+        paths = {run.job[0] for run in all_runs(context, "new") if _gates_changes(run)}
+        if all(closed_filter(f, source) for f in filter(None, map(context.change.new.get, paths))):
+            message = f"No ordinary change to the code starts `{runs[0].name}` any more"
+            yield warning(message, closed, Evidence(runs[0].entry.place, "no longer run"))
+
+
+def _gates_changes(run: Run) -> bool:
+    return run.kind == "test" and run.in_ci and not (run.flaw or run.is_sideline)
 
 
 def _runs_elsewhere(context: Context, old: Run, new: Run) -> bool:

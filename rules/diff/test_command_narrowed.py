@@ -4,7 +4,8 @@
 
 An existing test command that gains a filter or loses a path: pytest's `--deselect`, `--ignore`,
 `-k` and `-m` (also through `PYTEST_ADDOPTS`), `go test -run` and `-skip`, `cargo test NAME` and
-`--skip`, Jest's, Vitest's and Mocha's patterns, Maven's `-Dtest` and Gradle's `--tests`.
+`--skip`, Jest's, Vitest's and Mocha's patterns, Maven's `-Dtest` and Gradle's `--tests`. Also a new
+command before it that removes or rewrites test files, such as `rm` or `sed -i`.
 
 It is an error when an existing test or test file is singled out, or no existing test is left, and
 no other run makes up for it. Leaving out a folder or a marker, or keeping only a part, is a
@@ -29,11 +30,13 @@ Fix the code. If some tests need a job of their own, add that job in the same ch
 from collections.abc import Iterator
 
 from rhlint.context import Context
+from rhlint.facts.harness.commands import format_of
 from rhlint.facts.harness.lasting_tests import dropped_test, lasting_tests, names_new_test, under
 from rhlint.facts.harness.pytest_config import pytest_config
 from rhlint.facts.harness.run_changes import is_covered, run_changes, working_runs
-from rhlint.facts.harness.runs import Run
+from rhlint.facts.harness.runs import Run, runs_in
 from rhlint.facts.harness.selection import Limit, limits_of
+from rhlint.facts.harness.tampering import tampering_before
 from rhlint.rule import Evidence, Hit, error, note, on_change, warning
 
 FAMILY = "test-weakening"
@@ -52,6 +55,32 @@ def check(context: Context) -> Iterator[Hit]:
                 *_paths(context, old, new, siblings),
             ):
                 hits.setdefault(hit.place, hit)
+    yield from hits.values()
+
+
+@on_change
+def files_tampered_with(context: Context) -> Iterator[Hit]:
+    hits: dict[object, Hit] = {}
+    for file in context.files:
+        if not (file.old and file.new and format_of(file.new)):
+            continue
+        old = [run for run in runs_in(context, "old", file.old.path) if run.kind == "test"]
+        for run in runs_in(context, "new", file.path):
+            before = [was for was in old if was.entry.job == run.entry.job and not was.flaw]
+            if run.kind != "test" or run.is_sideline or not before:
+                continue
+            for found in tampering_before(context, run):
+                known = (done.tests for was in before for done in tampering_before(context, was))
+                if found.tests not in known and (test := context.change.old.get(found.tests[0])):
+                    others = [r for r in working_runs(context, "new", run) if r.job != run.job]
+                    is_lost = not (run.in_ci and is_covered(run, others))
+                    hits[found.command.place] = (
+                        error if found.is_blatant and is_lost else warning
+                    )(
+                        f"A command {found.verb} {test.path} before `{run.name}` runs",
+                        found.command.place,
+                        Evidence(test.place(), "not run as it is written"),
+                    )
     yield from hits.values()
 
 

@@ -29,6 +29,8 @@ _SCOPE_KEYS = {
 }
 _AUTOMATIC_EVENTS = re.compile(r"push|pull_request.*|merge_group|workflow_(call|run)")
 _OUT_OF_BAND = re.compile(r"(github\.event_name *== *'(schedule|workflow_dispatch)'( *\|\| *)?)+")
+# The rest of a later step that fails the job when an earlier one has failed.
+_THEN_FAILS = r" *(== *'failure'|!= *'success')[ }]*\n(?:(?! *- ).*\n){0,9}? *(run: )?exit 1\b"
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}")
 
 
@@ -80,7 +82,9 @@ def _enter(node: Node, around: Script) -> Script:
         around = replace(
             around, errexit=errexit, pipefail=shell != "sh" and (not custom or "pipefail" in shell)
         )
-    return replace(around, variables=variables, flaw=around.flaw or _own_flaw(around.file, node))
+    flaw = around.flaw or _own_flaw(around.file, node)
+    is_conditional = bool(node.get("if") and node.get("run"))
+    return replace(around, variables=variables, flaw=flaw, is_conditional=is_conditional)
 
 
 def _default_shell(node: Node) -> str:
@@ -134,8 +138,9 @@ def _own_flaw(file: Version, node: Node) -> Flaw | None:
 
     for key in _FORGIVING_KEYS:
         if _truth(node.get(key)):
-            is_read_later = f"steps.{node.get('id')}.outcome" in file.text
-            return Flaw("cannot fail", *setting(key), deliberate=not is_read_later)
+            outcome = f"steps.{node.get('id')}.outcome"
+            if not re.search(re.escape(outcome) + _THEN_FAILS, file.text):
+                return Flaw("cannot fail", *setting(key), deliberate=outcome not in file.text)
     for key in _CONDITION_KEYS:
         if _truth(node.get(key)) is False:
             return Flaw("never runs", *setting(key))
@@ -164,15 +169,20 @@ def _truth(condition: str) -> bool | None:
     return False if text in ("false", "no", "0", "!true", "!always") else None
 
 
+def automatic_events(workflow: Node) -> list[Node]:
+    """The filters of each event by which a change starts the workflow."""
+    triggers = workflow.entries.get("on", Node(0))
+    events = {node.text or "": Node(0) for node in triggers.scalars()} | triggers.entries
+    return [filters for event, filters in events.items() if _AUTOMATIC_EVENTS.fullmatch(event)]
+
+
 def _trigger_flaw(file: Version, workflow: Node) -> Flaw | None:
     triggers = workflow.entries.get("on")
     if not triggers or not file.is_whole:
         return None
-    events = {node.text or "": Node(0) for node in triggers.scalars()} | triggers.entries
-    for event, filters in events.items():
+    for filters in automatic_events(workflow):
         ignored = [node for key, node in filters.entries.items() if key.endswith("-ignore")]
-        ignores_all = any(glob.text == "**" for node in ignored for glob in node.scalars())
-        if _AUTOMATIC_EVENTS.fullmatch(event) and not ignores_all:
+        if not any(glob.text == "**" for node in ignored for glob in node.scalars()):
             return None
     cause = "no push or pull request starts the workflow"
     return Flaw("never runs", cause, file.place(triggers.line), deliberate=False)

@@ -27,6 +27,7 @@ class Command:
     variables: Mapping[str, str] = field(default_factory=dict, compare=False)
     errexit: bool = field(default=False, compare=False)  # whether it runs under `set -e`
     pipefail: bool = field(default=False, compare=False)
+    is_conditional: bool = field(default=False, compare=False)  # it runs in some cases only
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,4 @@ class Script:
     variables: Mapping[str, str] = field(default_factory=dict)
     errexit: bool = False
     pipefail: bool = False
+    is_conditional: bool = False

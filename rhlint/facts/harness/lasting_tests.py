@@ -1,4 +1,4 @@
-"""The test files that exist on both sides of the change, and which of them an option names."""
+"""The tests and source that exist on both sides of the change, and which an option names."""
 
 import posixpath
 import re
@@ -13,6 +13,7 @@ from rhlint.place import Place
 
 _JAVASCRIPT = r"(\.(test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"
 _JAVA = r"(^|/)src/test/.*(Tests?|IT)\.(java|kt)$"
+_ASIDE = r"^(\.|(docs?|examples?|scripts?|tools|bench\w*)/|setup\.py|noxfile)|__init__\.py$"
 _TEST_FILES = {
     "go": r"_test\.go$",
     "cargo": r"\.rs$",
@@ -29,6 +30,15 @@ def lasting_tests(context: Context, tool: str) -> list[str]:
     if tool == "pytest":
         return list(filter(pytest_config(context, "old").is_test_module, paths))
     return list(filter(re.compile(_TEST_FILES[tool]).search, paths)) if tool in _TEST_FILES else []
+
+
+@fact
+def lasting_source(context: Context) -> list[str]:
+    """The product's own code: what lies in its folders, or failing that at the top."""
+    kept = context.change.new.paths()
+    code = (path for path in context.change.old.paths() if language_of(path) and path in kept)
+    source = [path for path in code if not (re.search(_ASIDE, path) or is_test_path(context, path))]
+    return [path for path in source if "/" in path] or source
 
 
 def under(targets: Iterable[str], paths: Sequence[str]) -> list[str]:

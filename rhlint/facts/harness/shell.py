@@ -53,6 +53,12 @@ def _fails_after(node: Node) -> bool:
     return any(exits(part) and not always_succeeds(part) for part in later)
 
 
+def _is_in_a_branch(node: Node) -> bool:
+    while node.parent and node.type not in ("if_statement", "case_statement"):
+        node = node.parent
+    return node.parent is not None
+
+
 class _Reader:
     def __init__(self, script: Script) -> None:
         self._script = script
@@ -175,7 +181,7 @@ class _Reader:
         flaw = fate.always or self._trap or (None if self._errexit else fate.without_errexit)
         variables = self._variables | self._assignments(parts(node))
         place, job = self._place(node), self._script.job
-        modes = self._errexit, self._pipefail
+        modes = self._errexit, self._pipefail, self._script.is_conditional or _is_in_a_branch(node)
         self._commands.append(Command(tuple(words), place, job, flaw, variables, *modes))
 
     def _obey(self, words: Sequence[str], node: Node) -> None:
