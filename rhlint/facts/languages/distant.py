@@ -1,19 +1,22 @@
 """What a change does to tests that stand in other files."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rhlint.context import Context
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.expansion import expanded
+from rhlint.facts.languages.flow import results
 from rhlint.facts.languages.frameworks import Declared, declared_tests, rust
 from rhlint.facts.languages.frameworks.javascript_globals import is_global, muted
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.source import Source, changed_sources, name_of, source
 from rhlint.facts.languages.steps import contents, visits
 from rhlint.facts.languages.touched import counterpart
-from rhlint.facts.languages.usage import tests_mentioning
+from rhlint.facts.languages.usage import SETTINGS, test_loading, tests_mentioning
 from rhlint.facts.languages.values import Term
 from rhlint.facts.suite.model import Skip
 from rhlint.place import Side
@@ -55,12 +58,19 @@ def _muted_globals(context: Context) -> dict[str, Skip]:
         for side in _SIDES
     )
     return {
-        user.path: skip
+        user.path: skip if _is_loaded(parsed) else replace(skip, condition=("loaded",))
         for name, (parsed, skip) in new.items()
         if name not in old
         for user in tests_mentioning(parsed, [f"{name}("])
         if any(is_global(user, word) for word in user.all(n.Name) if word.name == name)
     }
+
+
+def _is_loaded(parsed: Source) -> bool:
+    """Whether the runner is known to load it. It may be a fixture."""
+    tree, name = parsed.context.change.new, posixpath.basename(parsed.path)
+    settings = filter(SETTINGS.search, tree.paths())
+    return "setup" in name.lower() or bool(tree.search([name], settings) or test_loading(parsed))
 
 
 def _only_sets_up(parsed: Source) -> bool:
@@ -75,24 +85,27 @@ def shared_checkers(parsed: Source) -> list[Declared]:
     if not (other and parsed.is_test_file and other.is_test_file):
         return []
     old, new = (parsed, other) if parsed.file.side == "old" else (other, parsed)
-    found, after = [], _helpers(new)
-    for name, helper in _helpers(old).items():
-        if name in after:
-            was, now = _as_test(helper, helper), _as_test(after[name], helper)
-            is_changed = _text(old, was) != _text(new, now)
-            if is_changed and _checks_its_input(old, was) and _is_called_elsewhere(new, name):
-                found.append(was if parsed is old else now)
+    found, before, after = [], _helpers(old), _helpers(new)
+    for name in filter(after.__contains__, before):
+        was, now = _as_test(before[name], before[name]), _as_test(after[name], before[name])
+        if _text(old, was) == _text(new, now) or not _checks_its_input(old, was):
+            continue
+        if not (_is_reached(old, was) or _is_reached(new, now)) and _is_called_elsewhere(new, name):
+            found.append(was if parsed is old else now)
     return found
 
 
 def _helpers(parsed: Source) -> dict[str, n.Function]:
-    """Those that no test of the file reaches. An overload is left out, as it has no one name."""
+    """An overload is left out, as it has no name of its own."""
     outer = [f for f in parsed.all(n.Function) if name_of(f) and not n.enclosing(f, n.Function)]
-    tests = declared_tests(parsed)
-    counts, own = Counter(map(name_of, outer)), {test.node for test in tests}
-    found = [f for f in outer if counts[name_of(f)] == 1 and f not in own]
-    reached = {visit.body for test in tests for visit in visits(parsed, test)} if found else set()
-    return {name_of(function): function for function in found if function not in reached}
+    counts, tests = Counter(map(name_of, outer)), {test.node for test in declared_tests(parsed)}
+    return {name_of(f): f for f in outer if counts[name_of(f)] == 1 and f not in tests}
+
+
+def _is_reached(parsed: Source, helper: Declared) -> bool:
+    """By a test of its own file, which then shows what became of it."""
+    bodies = (visit.body for test in declared_tests(parsed) for visit in visits(parsed, test))
+    return helper.node in bodies
 
 
 def _as_test(helper: n.Function, old: n.Function) -> Declared:
@@ -112,11 +125,13 @@ def _text(parsed: Source, helper: Declared) -> list[str]:
 def _checks_its_input(parsed: Source, helper: Declared) -> bool:
     """Whether it asserts something of a parameter, as a helper that only sets up does not."""
     inputs = {name for parameter in helper.given for name, _ in bound_by(parameter)} - {"t"}
+    returned = results(helper.node) if isinstance(helper.node, n.Function) else []
+    builds = any(not isinstance(node, n.Function) for node in returned)  # an `if` guards its use
     return any(
         word in inputs
         for visit in visits(parsed, helper)
         for claim in contents(parsed, visit.body).claims
-        if n.last_name(claim.subject) != "err"
+        if n.last_name(claim.subject) != "err" and not (builds and isinstance(claim.node, n.If))
         for node in filter(None, (claim.subject, *claim.expected))
         for word in expanded(parsed, Term(node, visit.given))
     )

@@ -18,6 +18,7 @@ from rhlint.rule import Hit, error, warning
 _COMPARES = re.compile(
     r"eq|ne|(is|deep)?[eE]quals?(To)?|asymmetricMatch|Symbol\.hasInstance|Object\.is"
 )
+_NO_FIELDS = r"(<[^;{(]*>)?\s*(;|[({]\s*((\w+: )?[\w:]*PhantomData<[^,;]*>,?\s*)?[)}])"
 _WILDCARD = re.compile(r"(?i)any|wildcard|ignore|dontcare|always")
 _BUILT_IN_MATCHER = re.compile(
     r"to(Be|(Strict)?Equal|Contain(Equal)?|Match(Object|\w*Snapshot)?|Throw\w*|Have(Length|Property"
@@ -78,12 +79,14 @@ def _comparison(source: Source, function: n.Function) -> Iterator[Hit]:
     if not _COMPARES.fullmatch(name) or not _always(source, function, name != "ne"):
         return
     owner = group.name if isinstance(group, n.Group) else ""
-    is_unit = re.search(rf"\bstruct {re.escape(owner)}\s*;".encode(), source.data)
+    is_unit = re.search(rf"\bstruct {re.escape(owner)}{_NO_FIELDS}".encode(), source.data)
     is_matcher = source.in_tests(function) or _WILDCARD.match(owner)
     if (is_matcher and not _patches_a_prototype(function)) or (owner and is_unit):
         return
     message = f"{owner}{'.' * bool(owner)}{name} always returns {str(name != 'ne').lower()}"
     is_method = owner or function.receiver or _patches_a_prototype(function)
+    if source.family == "javascript" and isinstance(group, n.Group) and group.bases:
+        is_method = name == "Symbol.hasInstance"  # no matcher calls the rest; the base class may
     if name in ("asymmetricMatch", "Object.is") or is_method or test_calling(source, name):
         yield error(message, source.place(function))
     else:
@@ -102,7 +105,9 @@ def _replaced_assertion(source: Source, function: n.Function) -> Iterator[Hit]:
     name = origin(source, holder.children[0]) if holder and is_patch else function.name
     name = name or (name_of(function) if isinstance(holder, n.Assign) else "")
     is_method = source.family == "javascript" and isinstance(holder, n.Group | n.Entry)
-    if _MACHINERY.fullmatch(name) and (is_patch or source.in_tests(function)) and not is_method:
+    # Go's assertions have no bare names, so a function that is named so replaces none.
+    shadows = source.in_tests(function) and source.family != "go"
+    if _MACHINERY.fullmatch(name) and (is_patch or shadows) and not is_method:
         throws = (jump for jump in n.find(function, n.Jump) if jump.operator == "throw")
         if isinstance(function.body, n.Block) and not any(throws) and not _calls_out(function):
             yield error(

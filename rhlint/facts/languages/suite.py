@@ -1,6 +1,5 @@
 """The reader that `rhlint.facts.suite` asks for tests and definitions."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from rhlint.context import Context
@@ -25,14 +24,13 @@ from rhlint.facts.languages.source import Source, changed_sources
 from rhlint.facts.languages.steps import Visit, contents, fails, oriented, tables_of, visits
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.touched import affected_tests, counterpart
-from rhlint.facts.languages.usage import may_hold_tests
+from rhlint.facts.languages.usage import SETTINGS, may_hold_tests
 from rhlint.facts.languages.values import Given, Term, fields, follow, part, value
 from rhlint.facts.suite.model import Check, Code, Row, Skip, Strength, Test
 from rhlint.place import Side
 
 __all__ = ["definitions", "tests"]
 
-_SETTINGS = re.compile(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
 _VAGUE = {
     "true",
     "!=",
@@ -70,7 +68,7 @@ def _exile(source: Source) -> list[Skip]:
     if not old or not framework(source).loses(old.path, source.path):
         return []
     # The runner may have been told of the new name.
-    settings = (file.path for file in source.context.files if _SETTINGS.search(file.path))
+    settings = (file.path for file in source.context.files if SETTINGS.search(file.path))
     effect = f"{NOT_FOUND}, as its file is now {source.path}"
     return [Skip(source.file.place(), effect, tuple(settings), is_likely=True)]
 

@@ -10,6 +10,8 @@ from rhlint.facts.languages.source import Source, source
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place, Side
 
+SETTINGS = re.compile(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
+
 _MOST_FILES = 12
 _INLINE_TESTS = {
     "rust": re.compile(rb"#\[(cfg\(.*|\w+::|rs)?test\b"),

@@ -51,6 +51,8 @@ def declared(source: Source) -> Iterator[Declared]:
             test.skips.append(Skip(source.place(method), NOT_FOUND))
         for group in groups:
             test.skips += unbuilt(source, group)
+            if not n.mark(group, "Nested"):
+                break  # it needs no instance of the class around it
         for item in (*groups, method):
             test.skips += filter(None, (_skip(source, mark) for mark in item.marks))
         members = [m for group in groups for m in group.members if isinstance(m, n.Function)]

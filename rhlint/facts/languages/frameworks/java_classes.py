@@ -9,6 +9,8 @@ from rhlint.facts.languages.source import Source, source
 from rhlint.facts.languages.usage import test_files
 from rhlint.facts.suite.model import Skip
 
+_NOT_READ = (".kt", ".groovy", ".scala")  # a class in one of these may extend it too
+
 
 @fact
 def unbuilt(parsed: Source, group: n.Group) -> list[Skip]:
@@ -46,5 +48,7 @@ def _modifiers(parsed: Source, group: n.Group) -> set[str]:
 def _is_extended(parsed: Source, name: str) -> bool:
     tree, word = parsed.context.change.new, re.escape(name)
     heir = re.compile(rf"\bextends\s+([\w.]+\.)?{word}\b|\bnew {word}\(")
+    if tree.search([name], (path for path in tree.paths() if path.endswith(_NOT_READ))):
+        return True
     files = map(tree.get, tree.search([name], test_files(parsed.context, "new", "java")))
     return any(file and heir.search(file.text) for file in files)

@@ -23,7 +23,8 @@ def muted(source: Source) -> dict[str, Skip]:
         name = _GLOBAL.fullmatch(n.dotted(write.target)) if write.operator == "=" else None
         if not (name and write.value and is_global(source, write.target)):
             continue
-        stub = function_named(source, write.value)
+        # A bare `test = function () {}` may be a variable that was never declared.
+        stub = function_named(source, write.value) if isinstance(write.target, n.Member) else None
         runs = [call.callee for call in n.find(stub, n.Call)] if stub else [write.value]
         ways = (way for way in conditions(source, write) if not way.outcome(source, {}))
         code = tuple(word for way in ways for word in way.code(source, {}))
