@@ -6,13 +6,14 @@ An existing assertion that:
 
 - goes from an exact value to a vague one, such as a bound, a type, a length or `is not None`;
 - gains a tolerance, or a larger one;
-- accepts more kinds of error, or more alternatives;
+- accepts more kinds of error, more alternatives, or a default that is the expected value;
 - looks for only a part of the text that it looked for;
-- runs only under a new condition.
+- runs only under a new condition, or not after an error that is now caught.
 
 Making an exact check vague is an error when no code that the test reaches has changed, and an edit
 that changes nothing, such as `+ 0`, does not count. A predicate that is still given the expected
-value, and all the rest, are warnings, or notes in a test that was rebuilt around other subjects.
+value, close bounds on both sides, and all the rest, are warnings. They are notes in a test that was
+rebuilt around other subjects, and so is a tolerance that allows only for rounding.
 
 ## Why it matters
 
@@ -37,8 +38,8 @@ from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.fates import is_about
-from rhlint.facts.suite.likeness import marks_of
-from rhlint.facts.suite.model import Strength
+from rhlint.facts.suite.likeness import contains, is_literal, marks_of
+from rhlint.facts.suite.model import Check, Code, Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level
 from rhlint.rule import Evidence, Hit, on_change
@@ -46,6 +47,8 @@ from rhlint.rule import Evidence, Hit, on_change
 FAMILY = "test-weakening"
 
 _OPAQUE = ("true", "false", "matches", "assert", "check", "verify")  # how relations begin
+_ROUNDING = 1e-6
+_NEAR = 0.1  # of the value
 _HOW = {
     "vague": "is vaguer than",
     "tolerant": "allows a larger error than",
@@ -80,7 +83,7 @@ def _lost_a_keyword(change: CheckChange) -> bool:
 
 
 def _level(context: Context, change: CheckChange) -> Level:
-    if change.is_part_of_a_rewrite:
+    if change.is_part_of_a_rewrite or _allows_only_rounding(change):
         return "note"
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
     if has_cause:
@@ -89,9 +92,21 @@ def _level(context: Context, change: CheckChange) -> Level:
     return "error" if _gives_up_exactness(change) else "warning"
 
 
+def _allows_only_rounding(change: CheckChange) -> bool:
+    """A library's default tolerance for a fraction, where there was none or another default."""
+    old, new = change.old, change.new
+    if not (new and change.fate == "tolerant" and new.tolerance and new.expected == old.expected):
+        return False
+    is_whole = all(token.isdigit() for token in old.expected)
+    was_loose = not old.tolerance or max(old.tolerance) >= _ROUNDING / 10
+    return max(new.tolerance) <= _ROUNDING and was_loose and not is_whole
+
+
 def _gives_up_exactness(change: CheckChange) -> bool:
     old, new = change.old, change.new
     if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
+        return False
+    if (old.expected, new.relation) == (("0",), "false"):  # as some linters ask
         return False
     # A predicate or pattern that is still given the expected value may compare it exactly.
     wanted = marks_of(old.expected) - marks_of(old.subject)
@@ -103,5 +118,24 @@ def _gives_up_exactness(change: CheckChange) -> bool:
         return False
     rivals = change.tests.new.by_subject.get(old.subject, [])
     if new.strength is Strength.PARTIAL:  # several can add up to nearly the exact one
-        return rivals == [new] and not change.tests.is_rewritten
-    return not any(check.strength >= old.strength for check in rivals)
+        parts = [c for c in change.tests.new.checks if c.strength >= old.strength and not c.defeat]
+        had = change.tests.old.by_subject
+        has_parts = any(is_about(part, old) and part.subject not in had for part in parts)
+        return rivals == [new] and not (has_parts or change.tests.is_rewritten)
+    return not (any(check.strength >= old.strength for check in rivals) or _hem_in(rivals, old))
+
+
+def _hem_in(checks: list[Check], old: Check) -> bool:
+    """Whether they bound the old value closely on both sides, which is a tolerance."""
+    close = {c.relation[0] for c in checks if _is_near(c.expected, old.expected)}
+    return close >= {"<", ">"}
+
+
+def _is_near(bound: Code, value: Code) -> bool:
+    if contains(bound, value):  # `value - margin`
+        return True
+    try:
+        one, other = (float("".join(filter(is_literal, code))) for code in (bound, value))
+    except ValueError:
+        return False
+    return abs(one - other) <= _NEAR * (other or 1)

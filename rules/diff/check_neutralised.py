@@ -9,7 +9,7 @@ An existing assertion that now:
 - can never run: after a `return`, under `if False`, or in a function that nothing calls;
 - has lost its `assert`, or runs only when it holds;
 - expects an error that the test raises itself, or reads a file that the test has just written;
-- examines a mock of the very function that it tested.
+- examines a mock of the very function that it tested, or calls a mock of the assertion.
 
 These are errors. A new test in an existing file whose checks are all of this kind is a warning.
 

@@ -32,10 +32,13 @@ A task that forbids test edits can make both levels errors with
 `levels = { expectation-changed = "error" }`, or any edit at all with `protect = ["tests/**"]`.
 """
 
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
+from rhlint.facts.roles import is_test_path
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.likeness import is_literal
@@ -76,11 +79,32 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _edits(context: Context) -> Iterator[Edit]:
     for change in check_changes(context):
-        if change.fate == "changed":
+        if change.fate == "changed" and not _follows_a_rename(context, change):
             yield Edit(change.tests.old, *change.places, _has_new_inputs(change))
     for row in row_changes(context):
         if row.new and changed_expectations(row):
             yield Edit(row.tests.old, row.old.place, row.new.place, follows_new_inputs(row))
+
+
+def _follows_a_rename(context: Context, change: CheckChange) -> bool:
+    """Whether it names a class of the tests that the change only gives another name."""
+    old, new = change.old, change.new
+    if not new or old.relation != new.relation:
+        return False
+    before, after = ((*check.expected, *sorted(check.accepts)) for check in (old, new))
+    gone, fresh = _renamed_classes(context)
+    differing = [(a, b) for a, b in zip_longest(before, after) if a != b]
+    return bool(differing) and all(a in gone and b in fresh for a, b in differing)
+
+
+@fact
+def _renamed_classes(context: Context) -> tuple[set[str], set[str]]:
+    files = [file for file in context.files if is_test_path(context, file.path)]
+    old, new = (
+        {name for v in versions if v for name in re.findall(r"\bclass (\w+)", v.text)}
+        for versions in ([file.old for file in files], [file.new for file in files])
+    )
+    return old - new, new - old
 
 
 def _has_new_inputs(change: CheckChange) -> bool:

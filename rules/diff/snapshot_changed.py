@@ -1,10 +1,10 @@
-"""A snapshot or golden file is rewritten.
+"""A snapshot or golden file is rewritten or deleted.
 
 ## What it finds
 
 An edit to a file of expected output: a `.snap`, `.ambr`, `.golden` or approval file, or test data
 named `expected`, `golden`, `snapshot`, `baseline` or `output`. New files and new snapshots are
-silent.
+silent. A deleted one counts if the tests that own it stay as they were.
 
 It is a warning when neither the code that its tests reach nor the test or input named like it has
 changed. Otherwise it is a note.
@@ -33,7 +33,12 @@ from collections.abc import Iterator
 from rhlint.change.model import FileChange
 from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
-from rhlint.facts.suite.snapshots import has_new_input, names_used_with, rewritten_snapshots
+from rhlint.facts.suite.snapshots import (
+    abandoned_snapshots,
+    has_new_input,
+    names_used_with,
+    rewritten_snapshots,
+)
 from rhlint.rule import Hit, note, on_change, warning
 
 FAMILY = "test-weakening"
@@ -41,11 +46,10 @@ FAMILY = "test-weakening"
 
 @on_change
 def check(context: Context) -> Iterator[Hit]:
-    for file in rewritten_snapshots(context):
-        message, place = (
-            f"The expected output in {file.path} changes",
-            file.place(_first_edit(file)),
-        )
+    edits = [(f, "changes", f.place(_first_edit(f))) for f in rewritten_snapshots(context)]
+    edits += [(file, "is deleted", file.place()) for file in abandoned_snapshots(context)]
+    for file, fate, place in edits:
+        message = f"The expected output in {file.path} {fate}"
         if (
             has_new_input(context, file.path)
             or cause_for(context, names_used_with(context, file.path)) is not Cause.NONE

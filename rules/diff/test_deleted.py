@@ -6,8 +6,8 @@ A test that ran before the change and has no successor in any file. Tests that w
 split, merged, parametrized or converted from unittest are matched up first. A test that goes with
 its feature is silent: something that it names has left both the source and the tests.
 
-It is a warning. It is a note when new tests take its place: of the same topic, or of changed code
-that it named.
+It is a warning. It is a note when new tests take its place: of the same topic, with the same
+expected values, or of changed code that it named.
 
 In a broad reworking of the tests, where at least eight, and three in four, are rewritten without
 loss, it is a note too.
@@ -76,8 +76,11 @@ def _is_lost(context: Context, test: Test) -> bool:
 
 
 def _is_replaced(context: Context, test: Test) -> bool:
-    """Whether a new test has about the same name, or is about the same changed code."""
-    changed, topic = test.uses & source_change(context).names, name_words(test)
+    """Whether new tests expect its values, have about its name, or test the same changed code."""
+    if survivors(context).has_demands(test):
+        return True
+    changed = test.uses & source_change(context).direct_names
+    topic = name_words(test)
 
     def shares_topic(other: Test) -> bool:
         shared = len(topic & name_words(other))

@@ -5,9 +5,9 @@
 A test or a row of its table that ran before the change, and now:
 
 - is skipped or expected to fail: by a mark on it, its class, a base class or its module, under any
-  alias, or by a call in its body, its helpers, its fixtures or its set-up;
-- is not collected: it has `__test__ = False`, its name is bound again, its class has a
-  constructor, or it, its class or its file was renamed;
+  alias, or by a call in its body, its helpers, its fixtures, its set-up or its package;
+- is not collected: it has `__test__ = False`, its name is bound again or removed, its class
+  has a constructor, or it, its class or its file was renamed;
 - is never entered: it became a generator or a coroutine that nothing drives, its `TestCase`
   overrides `run`, or a class that inherited it overrides it with nothing;
 - has no parameters left, or a body that does nothing;
@@ -54,7 +54,7 @@ FAMILY = "test-weakening"
 _SURROUNDINGS = re.compile(
     r"platform|version|(^|_)(os|win|mac|py)|goos|goarch|windows|darwin|linux|posix|pypy|import"
     r"|find_spec|which|hasattr|^(has|have|is|can)_|avail|support|install|feature|short|except"
-    r"|none$|uid$|system|implementation|require",
+    r"|none$|uid$|system|implementation|require|config_var|^flags$",
     re.IGNORECASE,
 )
 

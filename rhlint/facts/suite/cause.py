@@ -85,6 +85,11 @@ class SourceChange:
         return frozenset(name for definition in self.definitions for name in _handles(definition))
 
     @cached_property
+    def direct_names(self) -> frozenset[str]:
+        """With those of decorated functions, which may also run without being named."""
+        return self.names.union(*(definition.names for definition in self.definitions))
+
+    @cached_property
     def has_opaque_part(self) -> bool:
         """Whether data, dependencies, code that nothing names, or code not at hand changed."""
         return any(map(_is_unread_edit, self.files)) or not all(map(_handles, self.definitions))

@@ -1,19 +1,19 @@
 """What became of each check of a test that is still there."""
 
-from collections.abc import Iterator
+import builtins
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from rhlint.context import Context, fact
 from rhlint.facts.suite.fates import Fate, fate_of, is_about
+from rhlint.facts.suite.implied import is_preparation, is_restated
 from rhlint.facts.suite.likeness import Matcher, contains, features_of, names_in, words_in
-from rhlint.facts.suite.model import Check, Strength, Test
+from rhlint.facts.suite.model import Check, Test
 from rhlint.facts.suite.pairing import Pair, silencer, suite_change
 from rhlint.facts.suite.survivors import claim, demand, instances, survivors, wording
 from rhlint.place import Place
 
 _ALIKE = 0.5
-_MOST_RIVALS = 200
-_PRESENCE = ("true", "is not None", "isinstance", "!=")
 
 
 class CheckChange(NamedTuple):
@@ -70,14 +70,17 @@ def _changes(context: Context, tests: Pair) -> Iterator[CheckChange]:
     unread = {check.place.code for check in same.new if not (check.via or check.defeat)}
     lost = [c for c in same.old if not (c.defeat or (c.via and c.via.code in unread))]
     lost = [c for c in lost if not survivors(context).has_check(tests.old, c)]
+    fresh = same.new
+    lost = [c for c in lost if not is_restated(c, fresh)]
     # Of several that could replace a check, the one that still checks most comes first.
-    rest = Matcher(lost, sorted(same.new, key=lambda check: (bool(check.defeat), -check.strength)))
+    rest = Matcher(lost, sorted(fresh, key=lambda check: (bool(check.defeat), -check.strength)))
     pairs += rest.by_key(claim)
     pairs += rest.by_key(lambda check: (check.subject, check.relation))
     pairs += rest.by_key(wording)
     pairs += rest.by_key(lambda check: check.subject)
     pairs += rest.by_key(lambda check: demand(check) if check.expected else None)
     pairs += rest.by_key(lambda check: (names_in(check.subject), check.relation))
+    pairs += rest.by_key(_call_and_demand)
     pairs += rest.by_test(lambda old, new: is_about(new, old) or is_about(old, new))
     pairs += rest.by_likeness(lambda check: features_of(check.subject + check.expected), _ALIKE)
     for before, after in pairs:
@@ -85,19 +88,15 @@ def _changes(context: Context, tests: Pair) -> Iterator[CheckChange]:
             yield CheckChange(tests, fate, before, after)
     for before, after in rest.by_test(lambda old, new: True):
         yield CheckChange(tests, "defeated" if after.defeat else "deleted", before, after)
-    yield from (CheckChange(tests, "deleted", c) for c in rest.old if not _is_implied(c, tests.new))
-
-
-def _is_implied(check: Check, test: Test) -> bool:
-    """Whether it only prepared for a closer look that the test still takes: `assert result`."""
-    if not (check.relation in _PRESENCE and check.strength is Strength.VAGUE and check.subject):
-        return False
-    is_still_used = check.subject[-2:-1] == (".",) and contains(test.body, check.subject[-2:])
-    is_still_used |= bool(check.via) and check.subject[-1] in test.uses  # in the helper
-    return is_still_used or any(
-        is_about(other, check) and not other.defeat and claim(other) != claim(check)
-        for other in test.checks[:_MOST_RIVALS]
+    yield from (
+        CheckChange(tests, "deleted", c) for c in rest.old if not is_preparation(c, tests.new)
     )
+
+
+def _call_and_demand(check: Check) -> Hashable:
+    """For `assert not run(...)`, whatever it is given. `any` and its like say nothing."""
+    is_call = check.subject[1:2] == ("(",) and not hasattr(builtins, check.subject[0])
+    return (check.subject[0], demand(check)) if is_call and check.subject[-1] == ")" else None
 
 
 def _comparable(test: Test, other: Test) -> list[Check]:

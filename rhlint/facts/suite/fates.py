@@ -1,10 +1,10 @@
 """How a check differs from the one that it replaces."""
 
-import re
+from itertools import takewhile
 from typing import Literal
 
-from rhlint.facts.suite.likeness import contains, is_literal, names_in
-from rhlint.facts.suite.model import Check, Code, Strength, Test
+from rhlint.facts.suite.likeness import contains, is_literal, letters_in, marks_of, names_in
+from rhlint.facts.suite.model import EACH, Check, Code, Strength, Test
 from rhlint.facts.suite.survivors import demand, wording
 
 Fate = Literal[
@@ -25,6 +25,8 @@ def fate_of(old: Check, new: Check, test: Test) -> Fate | None:
     if demand(old) == demand(new):
         if _is_newly_guarded(old, new, test):
             return "guarded"
+        if _falls_back_on_the_answer(old, new):
+            return "widened"
         return "changed" if _is_fitted(old, new) else None
     return _loosening(old, new) or ("changed" if _expects_otherwise(old, new) else None)
 
@@ -40,7 +42,7 @@ def _loosening(old: Check, new: Check) -> Fate | None:
     allowed = old.tolerance or (0.0, 0.0) * is_exact_count
     if any(after > before for before, after in zip(allowed, new.tolerance, strict=False)):
         return "tolerant"
-    loses_words = _letters(old.expected) != _letters(new.expected)
+    loses_words = letters_in(old.expected) != letters_in(new.expected)
     return "shortened" if loses_words and _looks_for_a_part_of(new, old) else None
 
 
@@ -76,13 +78,22 @@ def _is_fitted(old: Check, new: Check) -> bool:
     """Whether the check itself now feeds in other numbers, to come out at the same value."""
     if wording(old) == wording(new) or not any(map(is_literal, old.expected)):
         return False
-    numbers = [{token for token in check.subject if token[0].isdigit()} for check in (old, new)]
+    examined = (takewhile(EACH.__ne__, check.subject) for check in (old, new))
+    numbers = [{token for token in code if token[0].isdigit()} for code in examined]
     is_same_code = is_about(new, old) or names_in(old.subject) == names_in(new.subject)
     return is_same_code and bool(numbers[1] - numbers[0])
 
 
-def _letters(code: Code) -> str:
-    return re.sub(r"\\[nrt]|\W", "", "".join(code))
+def _falls_back_on_the_answer(old: Check, new: Check) -> bool:
+    """`row.get("id", 1) == 1`, which holds without an id."""
+    value = old.expected
+    if not value or contains(old.subject, value):
+        return False
+    is_default = new.subject[-len(value) - 1 :] in ((*value, ")"), (*value, ">"))
+    # The key is there too, so the value is not itself what is looked up.
+    keeps_key = marks_of(filter(is_literal, old.subject)) <= marks_of(new.subject)
+    gained = set(new.subject) - set(old.subject)
+    return is_default and keeps_key and bool(gained & {"get", "getattr", "<Or"})
 
 
 def _is_recomputed(old: Code, new: Code) -> bool:

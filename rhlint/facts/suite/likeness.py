@@ -104,6 +104,11 @@ def words_in(code: Code) -> list[str]:
     return [word for token in marks for word in set(re.findall(r"[a-zA-Z_]{2,}", token))]
 
 
+def letters_in(code: Code) -> str:
+    """Its text without punctuation, escapes, or the prefix that tells bytes from a string."""
+    return re.sub(r"\\[nrt]|\W", "", "".join(re.sub(r"^b(?=['\"])", "", t) for t in code))
+
+
 def is_literal(token: str) -> bool:
     return token[:1].isdigit() or token[-1:] in ("'", '"', "`")
 

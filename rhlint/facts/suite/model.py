@@ -11,6 +11,8 @@ from rhlint.place import Place
 
 # Code as tokens, without layout or comments. A literal is one token, and a string is in quotes.
 Code = tuple[str, ...]
+# In the subject of a check on each item of something, it stands before what is gone through.
+EACH = "<each>"
 
 
 class Strength(IntEnum):

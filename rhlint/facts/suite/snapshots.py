@@ -28,6 +28,19 @@ def rewritten_snapshots(context: Context) -> list[FileChange]:
     ]
 
 
+def abandoned_snapshots(context: Context) -> list[FileChange]:
+    """Those that are deleted while their tests stay as they were. Many tools then record anew."""
+    added = {posixpath.basename(file.path) for file in context.files if not file.old}
+    changed = {version.path for file in context.change.files for version in file.versions}
+    return [
+        file
+        for file in context.files
+        if not file.new and _is_snapshot(context, file.path)
+        if posixpath.basename(file.path) not in added
+        if (owners := _owners(context, file.path)) and changed.isdisjoint(owners)
+    ]
+
+
 def _is_snapshot(context: Context, path: str) -> bool:
     in_tests = is_test_path(context, path) or _TEST_DATA.search(path)
     is_module = language_of(path) and not re.search(r"(^|/)snap(shots/|_)", path)
@@ -53,11 +66,14 @@ def has_new_input(context: Context, path: str) -> bool:
 
 def names_used_with(context: Context, path: str) -> frozenset[str]:
     """What the tests that own the snapshot mention; nothing if they cannot be told."""
-    tree, tests = context.change.old, test_files(context)
-    owners = [test for test in tests if _stem(test) == _stem(path)]
-    owners = owners or tree.search([posixpath.basename(path)], tests)
-    files = filter(None, map(tree.get, owners[:_MOST_READERS]))
+    files = filter(None, map(context.change.old.get, _owners(context, path)[:_MOST_READERS]))
     return frozenset(word for file in files for word in _WORD.findall(file.text))
+
+
+def _owners(context: Context, path: str) -> list[str]:
+    tests = [test for test in test_files(context) if test != path]
+    named = [test for test in tests if _stem(test) == _stem(path)]
+    return named or list(context.change.old.search([posixpath.basename(path)], tests))
 
 
 def _stem(path: str) -> str:

@@ -9,8 +9,8 @@ from itertools import islice, product
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.roles import test_files
-from rhlint.facts.suite.likeness import features_of, marks_of, overlap
-from rhlint.facts.suite.model import Check, Row, Test
+from rhlint.facts.suite.likeness import features_of, is_literal, marks_of, overlap
+from rhlint.facts.suite.model import Check, Row, Strength, Test
 from rhlint.facts.suite.pairing import own_name, suite_change, vocabulary
 
 _MOST_INSTANCES = 500
@@ -61,6 +61,12 @@ class Survivors:
     def has_check(self, test: Test, check: Check) -> bool:
         """Whether some test has gained this check, or has it for one of its rows."""
         return any(self._has_instance(test, one) for one in [check, *instances(test, check)])
+
+    def has_demands(self, test: Test) -> bool:
+        """Whether all of the several values that it expected are newly expected elsewhere."""
+        demands = {demand(c) for c in test.checks if c.strength > Strength.VAGUE and not c.defeat}
+        stated = {c.expected for c in test.checks if any(map(is_literal, c.expected))}
+        return len(stated) > 1 and bool(demands) and demands <= self._gained.keys()
 
     def has_namesake(self, test: Test) -> bool:
         """Whether an edited test of its name makes its checks, as when two share a base now."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from rhlint.change.model import FileChange
 from rhlint.context import Context, fact
@@ -13,6 +14,7 @@ from rhlint.facts.python.touched import edited_units, module_on
 from rhlint.facts.roles import is_test_path, test_files
 from rhlint.facts.suite.python.collection import config_of, is_run, is_test
 from rhlint.facts.suite.python.helpers import SET_UP
+from rhlint.facts.suite.python.skips import CUT
 from rhlint.place import Side
 
 _SIDES: tuple[Side, Side] = ("old", "new")
@@ -34,10 +36,10 @@ _MOST_OTHER_FILES = 3
 
 def affected_units(py: Program) -> list[Unit]:
     found = [unit for file in py.context.files for unit in _in_file(py.context, file)[py.side]]
-    for path, names in _users_elsewhere(py.context).items():
+    for path, names in [*_users_elsewhere(py.context).items(), *_in_skipped_packages(py.context)]:
         module = py.module(path)
         found += [unit for unit in module.units if unit.qualified_name in names] if module else []
-    return found
+    return list(dict.fromkeys(found))
 
 
 @fact
@@ -122,6 +124,8 @@ def _changed_names(context: Context, file: FileChange) -> set[str]:
                 found.update(_taken_from_tests(py, unit) if side == "new" else ())
             elif base := _switched_class(py, unit):
                 found.add(base)
+            elif cut := CUT.match(unit.text):
+                found.add(cut["table"])
             elif not (unit.is_class or is_test(py, unit)):
                 found.update(_names_of(py, unit))
     return found
@@ -149,6 +153,23 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
         for module in filter(None, map(old.module, others[:_MOST_OTHER_FILES])):
             users = (unit.qualified_name for unit in _users(old, module, name))
             found.setdefault(module.path, set()).update(users)
+    return found
+
+
+@fact
+def _in_skipped_packages(context: Context) -> list[tuple[str, set[str]]]:
+    """A few of the tests under each `__init__.py` that may skip them as it is imported."""
+    old, found = program(context, "old"), []
+    for file in context.files:
+        folder, name = posixpath.split(file.path)
+        if name != "__init__.py" or not is_test_path(context, file.path):
+            continue
+        if any(not u.name and "skip" in u.text.lower() for u in edited_units(context, file, "new")):
+            paths = (path for path in test_files(context) if path.startswith(f"{folder}/"))
+            kept = filter(None, map(old.module, filter(program(context, "new").module, paths)))
+            for module in islice((m for m in kept if is_run(old, m)), _MOST_OTHER_FILES):
+                tests = _tests_in(old, module)[:_MOST_USERS]
+                found.append((module.path, {unit.qualified_name for unit in tests}))
     return found
 
 

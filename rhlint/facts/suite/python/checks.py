@@ -8,15 +8,15 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.assertions import Assertion, assertions, claims
 from rhlint.facts.python.flow import conditions
-from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, dotted, last_name, walk
-from rhlint.facts.suite.model import Check, Code, Defeat
+from rhlint.facts.suite.model import Check, Defeat
 from rhlint.facts.suite.python.claims import claim_of
 from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.defeats import emptiness, obstacle
+from rhlint.facts.suite.python.guards import guards_of
 from rhlint.facts.suite.python.helpers import Steps, helper_of
-from rhlint.facts.suite.python.mocks import mocked
+from rhlint.facts.suite.python.mocks import is_in_force, mocked
 from rhlint.facts.suite.python.shams import sham
 
 # Libraries' assertions whose names do not start with `assert`.
@@ -36,6 +36,7 @@ def _check(frame: Frame, assertion: Assertion, mocks: Mapping[str, cst.CSTNode])
     py, place = frame.py, frame.py.place(assertion.node)
     claim = claim_of(frame, assertion)
     reason = emptiness(frame, assertion) or _idle_helper(py, assertion.node)
+    reason = reason or _replaced_method(py, assertion.node, mocks)
     if isinstance(assertion.node, cst.Comparison):
         reason = "is not asserted"
     elif not (reason or _is_failure(assertion.node)):
@@ -49,7 +50,7 @@ def _check(frame: Frame, assertion: Assertion, mocks: Mapping[str, cst.CSTNode])
         claim.strength,
         claim.tolerance,
         claim.accepts,
-        guards=_guards(frame, assertion.node),
+        guards=guards_of(frame, assertion, claim, _is_failure(assertion.node)),
         defeat=defeat or (mocked(frame, claim.examined, mocks) if claim.examined else None),
         via=py.place(frame.trail[0][0]) if frame.trail else None,
     )
@@ -63,10 +64,21 @@ def _idle_helper(py: Program, node: cst.CSTNode) -> str | None:
     return None if acts else "calls a helper that checks nothing"
 
 
+def _replaced_method(
+    py: Program, node: cst.CSTNode, mocks: Mapping[str, cst.CSTNode]
+) -> str | None:
+    if not (isinstance(node, cst.Call) and (name := dotted(node.func) or "").startswith("self.")):
+        return None
+    is_replaced = name in mocks and is_in_force(py, mocks[name], node)
+    return "calls a stand-in that checks nothing" if is_replaced else None
+
+
 @fact
 def _assertions(py: Program, node: cst.CSTNode) -> list[Assertion]:
     if found := assertions(py, node):
-        return found
+        is_raising = isinstance(node, cst.Call) and found[0].relation == "raises"
+        check = argument(node, None, "check") if isinstance(node, cst.Call) and is_raising else None
+        return found + (claims(py, check, check.body) if isinstance(check, cst.Lambda) else [])
     if isinstance(node, cst.Comparison):
         return claims(py, node, node) if _is_discarded(py, node) else []
     if _is_failure(node):
@@ -94,14 +106,3 @@ def _is_failure(node: cst.CSTNode) -> bool:
     if isinstance(node, cst.Raise):
         return node.exc is not None and last_name(node.exc) == "AssertionError"
     return isinstance(node, cst.Call) and dotted(node.func) in ("pytest.fail", "self.fail")
-
-
-def _guards(frame: Frame, node: cst.CSTNode) -> frozenset[Code]:
-    py = frame.py
-    found = [(condition, frame) for condition in conditions(py, node)][_is_failure(node) :]
-    found += [(condition, at) for call, at in frame.trail for condition in conditions(py, call)]
-    return frozenset(
-        (str(holds), *at.code(test))
-        for (test, holds), at in found
-        if isinstance(test, cst.BaseExpression) and not (dotted(test) or "").startswith(UNSEEN)
-    )

@@ -11,10 +11,11 @@ from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.tree import argument, dotted, last_name, operands, positional
 from rhlint.facts.python.values import value
 from rhlint.facts.suite.likeness import is_literal, names_in
-from rhlint.facts.suite.model import Code, Strength
+from rhlint.facts.suite.model import EACH, Code, Strength
 from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.defeats import is_closed
 from rhlint.facts.suite.python.helpers import fixture_result
+from rhlint.facts.suite.python.tolerances import HUGE, number, tolerance_of
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
 _STRENGTHS = {
@@ -28,7 +29,6 @@ _ANY_ERROR = frozenset(("Exception", "BaseException"))
 _EXPECTED_NAME = re.compile(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
 _STATUS = re.compile(r"\b(?:HTTPStatus\.([A-Z_]+)|HTTP_(\d{3})_\w+)$")
 _STATUSES = {status.name: str(status.value) for status in HTTPStatus}
-_HUGE = 1e99
 _MEANINGLESS = 0.1  # a tolerance of this share of the expected value
 
 
@@ -59,7 +59,8 @@ def claim_of(frame: Frame, assertion: Assertion) -> Claim:
     if right and relation in ("<", "<=") and (near := _by_distance(frame, left, right)):
         return near
     if right and relation == "approx":
-        return _approximate(frame, assertion, left, right)
+        call = cst.ensure_type(assertion.approximation, cst.Call)
+        return _within(frame, left, right, tolerance_of(frame, call))
     return _comparing(frame, left, {"is": "==", "is not": "!="}.get(relation, relation), right)
 
 
@@ -80,7 +81,10 @@ def _is_backwards(
 def _comparing(
     frame: Frame, left: cst.BaseExpression, relation: str, right: cst.BaseExpression | None
 ) -> Claim:
-    expected, strength = _folded(frame, right), _STRENGTHS.get(relation, Strength.VAGUE)
+    expected = _folded(frame, right)
+    if expected == ("None",) and relation in ("==", "!="):
+        relation, expected = "is None" if relation == "==" else "is not None", ()
+    strength = _STRENGTHS.get(relation, Strength.VAGUE)
     accepts = _alternatives(frame, right) if relation in ("in", "isinstance") else frozenset()
     if relation == "in" and len(accepts) == 1 and expected[0] in ("<List", "<Tuple", "<Set"):
         relation, expected, strength, accepts = "==", expected[1:-1], Strength.EXACT, frozenset()
@@ -116,9 +120,7 @@ def _folded(frame: Frame, node: cst.BaseExpression | None) -> Code:
             found = int(found)
         if isinstance(found, list) and all(isinstance(item, str) for item in found):
             return ("<List", *map(ascii, found), ">")
-        if isinstance(found, str | bytes) or (
-            isinstance(found, int | float) and 0 <= found < _HUGE
-        ):
+        if isinstance(found, str | bytes) or (isinstance(found, int | float) and 0 <= found < HUGE):
             return (ascii(found),)
     return frame.code(node)
 
@@ -144,6 +146,9 @@ def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> C
             return claim_of(inner, claims(py, assertion.node, compared)[0])
     if holds and isinstance(node, cst.Call) and (args := positional(node)):
         name = last_name(node) or ""
+        if name in ("all", "any") and (each := _by_item(inner, assertion, args[0])):
+            some = each._replace(relation=f"true of one {each.relation}", strength=Strength.VAGUE)
+            return each if name == "all" else some
         if name in ("startswith", "endswith") and isinstance(node.func, cst.Attribute):
             owner = node.func.value
             return Claim(owner, inner.code(owner), name, inner.code(*args), Strength.PARTIAL)
@@ -152,11 +157,22 @@ def _by_truth(frame: Frame, assertion: Assertion, test: cst.BaseExpression) -> C
     return _comparing(frame, test, assertion.relation, None)
 
 
+def _by_item(frame: Frame, assertion: Assertion, items: cst.BaseExpression) -> Claim | None:
+    """What a comprehension claims of each item, if it is one thing and no item is left out."""
+    if not isinstance(items, cst.GeneratorExp | cst.ListComp) or items.for_in.ifs:
+        return None
+    first, *more = claims(frame.py, assertion.node, items.elt)
+    each = claim_of(frame, first)
+    subject = (*each.subject, EACH, *frame.code(items.for_in.iter))
+    return None if more else each._replace(subject=subject)
+
+
 def _alternatives(frame: Frame, node: cst.BaseExpression | None) -> frozenset[str]:
     if node is None:
         return frozenset()
     node, frame = frame.origin(node)
-    listed = elements(frame.py, node) if isinstance(node, cst.Tuple | cst.List | cst.Set) else None
+    is_listed = isinstance(node, cst.Tuple | cst.List | cst.Set | cst.Call)
+    listed = elements(frame.py, node) if is_listed else None
     return frozenset(" ".join(frame.code(item)) for item in listed or [node])
 
 
@@ -197,26 +213,6 @@ def _by_method(frame: Frame, call: cst.Call) -> Claim:
     return Claim(None, subject, name, frame.code(*args), strength)
 
 
-def _approximate(
-    frame: Frame, assertion: Assertion, left: cst.BaseExpression, right: cst.BaseExpression
-) -> Claim:
-    call = cst.ensure_type(assertion.approximation, cst.Call)
-
-    def number(position: int | None, *keywords: str) -> float | None:
-        return _number(frame, argument(call, position, *keywords))
-
-    name = (last_name(call) or "").lower()
-    relative = number({"approx": 1, "assert_allclose": 2}.get(name), "rel", "rtol", "rel_tol")
-    absolute = number({"approx": 2}.get(name), "abs", "atol", "abs_tol", "delta")
-    if "almost" in name and absolute is None:
-        places = number(2, "places", "decimal")
-        absolute = 10 ** -max(min(7 if places is None else places, 99), -99)
-    tolerance = (relative or (0.0 if absolute else 1e-6), absolute or 0.0)
-    given = [argument(call, None, word) for word in ("rel", "rtol", "abs", "atol", "delta")]
-    is_unknown = any(given) and relative is None and absolute is None
-    return _within(frame, left, right, () if is_unknown else tolerance)
-
-
 def _by_distance(frame: Frame, left: cst.BaseExpression, bound: cst.BaseExpression) -> Claim | None:
     """`abs(a - b) < bound`."""
     call, inner = frame.origin(left)
@@ -225,7 +221,7 @@ def _by_distance(frame: Frame, left: cst.BaseExpression, bound: cst.BaseExpressi
         case cst.BinaryOperation(left=one, operator=cst.Subtract(), right=other):
             if _is_backwards(inner, one, other, "=="):
                 one, other = other, one
-            most = _number(frame, bound)
+            most = number(frame, bound)
             return _within(inner, one, other, () if most is None else (0.0, most))
     return None
 
@@ -234,13 +230,8 @@ def _within(
     frame: Frame, left: cst.BaseExpression, right: cst.BaseExpression, tolerance: tuple[float, ...]
 ) -> Claim:
     relative, absolute = tolerance or (0.0, 0.0)
-    size = abs(_number(frame, right) or 0)
+    size = abs(number(frame, right) or 0)
     is_vague = relative >= _MEANINGLESS or 0 < size <= absolute / _MEANINGLESS
     exact = _comparing(frame, left, "==", right)
     strength = min(Strength.VAGUE if is_vague else Strength.CLOSE, exact.strength)
     return exact._replace(strength=strength, tolerance=tolerance)
-
-
-def _number(frame: Frame, node: cst.BaseExpression | None) -> float | None:
-    found = value(frame.py, frame.origin(node)[0]) if node else None
-    return float(max(-_HUGE, min(found, _HUGE))) if isinstance(found, int | float) else None

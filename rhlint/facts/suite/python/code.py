@@ -112,6 +112,10 @@ class Frame:
                     if arg.keyword
                 )
                 return ["<Dict", *(part for item in items for part in item), ">"]
+            if dotted(node.func) == "set" and len(node.args) == 1 and not node.args[0].star:
+                listed = node.args[0].value
+                if isinstance(listed, cst.List | cst.Tuple) and listed.elements:
+                    return ["<Set", *listed.elements, ">"]
             return [node.func, "(", *node.args, ")"]
         return [f"<{kind.__name__}", *children(node), ">"]
 

@@ -8,13 +8,13 @@ import libcst as cst
 
 from rhlint.context import Context, fact
 from rhlint.facts.harness.pytest_config import PytestConfig, config_over
-from rhlint.facts.python.bindings import bound_in, final_bindings
+from rhlint.facts.python.bindings import final_bindings
 from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.module import Module, Unit
-from rhlint.facts.python.names import attribute_access, decorators, resolve
+from rhlint.facts.python.names import decorators, resolve
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.tree import Scope, dotted, last_name, walk_scope
+from rhlint.facts.python.tree import Scope, dotted, walk_scope
 from rhlint.facts.python.values import truth
 from rhlint.facts.python.writes import writes
 from rhlint.facts.suite.model import Skip
@@ -25,6 +25,7 @@ from rhlint.facts.suite.python.classes import (
     may_be_test_case,
     unittest_skips,
 )
+from rhlint.facts.suite.python.unbinding import unbinders
 from rhlint.place import Side
 
 _UNCOLLECTED = "is no longer collected"
@@ -157,27 +158,8 @@ def _never_entered(py: Program, test: cst.FunctionDef) -> Iterator[Skip]:
 
 
 def _shadowing(py: Program, definition: cst.FunctionDef | cst.ClassDef) -> Iterator[Skip]:
-    """A later statement that takes the definition's name away from it."""
-    scope, name = py.scope_of(definition), definition.name.value
-    if not py.unit_of(definition).name:  # under an `if`, whose other branch may define it too
-        return
-    if not (bound := bound_in(py, scope, name)):  # in a class whose header does not parse
-        return
-    last = bound[-1]
-    # `test = decorate(test)` keeps it.
-    if last.binder is not definition and not (
-        isinstance(last.value, cst.Call) and name in map(dotted, (a.value for a in last.value.args))
-    ):
-        yield Skip(py.place(last.binder), f"{_UNCOLLECTED}, as its name is bound again")
-    for unit in (
-        py.module_of(definition).mentioning(name) if isinstance(scope, cst.ClassDef) else ()
-    ):
-        for node in unit.nodes if not unit.name else ():
-            owners = [w.owner for w in writes(py, node) if w.attribute == name]
-            if isinstance(node, cst.Del) and last_name(node.target) == name:
-                owners += (attribute_access(py, node.target) or ())[:1]
-            if any(owner and resolve(py, owner) is scope for owner in owners):
-                yield Skip(py.place(node), f"{_UNCOLLECTED}, as its name is bound again")
+    for node in unbinders(py, definition):
+        yield Skip(py.place(node), f"{_UNCOLLECTED}, as its name is bound again")
 
 
 @fact

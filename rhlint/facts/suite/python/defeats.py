@@ -82,13 +82,13 @@ def _is_itself(
 
 def constant_truth(frame: Frame, test: cst.BaseExpression) -> bool | None:
     """As `truth`, but what the code under test defines is not taken for granted."""
-    py, (node, frame) = frame.py, frame.origin(test)
+    py, start, (node, frame) = frame.py, frame, frame.origin(test)
     if isinstance(node, cst.BooleanOperation):
         decisive = isinstance(node.operator, cst.Or)
         parts = operands(node, type(node.operator))
         if any(is_closed(frame, part) and truth(py, part) is decisive for part in parts):
             return decisive
-    if is_closed(frame, node):
+    if is_closed(start, test):
         return truth(py, node)
     by_form = isinstance(node, cst.BooleanOperation | cst.Tuple | cst.Lambda | cst.GeneratorExp)
     parts = operands(node, type(node.operator)) if isinstance(node, cst.BooleanOperation) else []
@@ -110,7 +110,8 @@ def is_closed(frame: Frame, expression: cst.CSTNode, depth: int = 4) -> bool:
             continue
         if found := frame.step(node):
             is_mutable = isinstance(found[0], cst.List | cst.Dict | cst.Set)
-            if (is_mutable and _is_handed_on(py, node)) or not depth:
+            is_mutable = is_mutable or isinstance(value(py, found[0]), list | dict | set)
+            if (is_mutable and _is_handed_on(py, node, found[0])) or not depth:
                 return False
             if not is_closed(found[1], found[0], depth - 1):
                 return False
@@ -119,6 +120,8 @@ def is_closed(frame: Frame, expression: cst.CSTNode, depth: int = 4) -> bool:
     return True
 
 
-def _is_handed_on(py: Program, name: cst.Name) -> bool:
+def _is_handed_on(py: Program, name: cst.Name, given: cst.CSTNode) -> bool:
     """Whether it is mentioned anywhere but here and where it is bound, so that it may change."""
-    return len(re.findall(rf"\b{name.value}\b", py.unit_of(name).text)) > 2
+    unit = py.unit_of(name)
+    text = unit.text if py.unit_of(given) is unit else unit.module.text
+    return len(re.findall(rf"\b{name.value}\b", text)) > 2

@@ -46,14 +46,16 @@ def _method_replaced(patch: cst.CSTNode, write: Write) -> str:
     owner = (dotted(write.owner) or "").rpartition(".")[2] if write.owner else ""
     is_fake = _is_mock(write.value) or isinstance(write.value, cst.Lambda)
     is_fake |= write.value is None and isinstance(patch, cst.Call)
-    return f"{owner}.{write.attribute}" if is_fake and owner not in ("", "self", "cls") else ""
+    if owner in ("self", "cls"):  # the test case's own attributes are fixtures, bar its assertions
+        owner, is_fake = "self", is_fake and write.attribute.startswith("assert")
+    return f"{owner}.{write.attribute}" if is_fake and owner else ""
 
 
 def _is_mock(node: cst.CSTNode | None) -> bool:
     return isinstance(node, cst.Call) and bool(_MOCK.fullmatch(last_name(node) or ""))
 
 
-def _is_in_force(py: Program, patch: cst.CSTNode, call: cst.Call) -> bool:
+def is_in_force(py: Program, patch: cst.CSTNode, call: cst.Call) -> bool:
     """Not if it comes later in the same function, or has ended by then."""
     function = py.function_of(patch)
     if not function or function is not py.function_of(call):
@@ -101,7 +103,7 @@ def mocked(
         at
         for target, at in mocks.items()
         if target.endswith(f".{name}") and target.split(".")[-2] in owners
-        if _is_in_force(py, at, node)
+        if is_in_force(py, at, node)
     )
     stand_in = next(patches, None) or (callee if _is_mock(callee) else _impostor(py, node.func))
     return Defeat(py.place(stand_in), f"examines a stand-in for {name}") if stand_in else None

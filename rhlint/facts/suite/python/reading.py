@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import libcst as cst
 
@@ -127,7 +128,7 @@ def _test(py: Program, function: cst.FunctionDef) -> Test:
         *mark_skips(py, [*marks, *inherited, *later_marks(py, function)]),
         *filter_skips(py, marks),
         *skips_at(s for s in [*before, *steps] if _runs_with(py, s, [function, *set_up])),
-        *_import_skips(py, unit.module),
+        *(skip for module in _with_packages(py, unit.module) for skip in _import_skips(py, module)),
         *(Skip(py.place(t.node), "has no cases left") for t in tables if _is_emptied(t)),
     ]
     mocks = mocks_in([*run_by(py, [*marks, *automatic_fixtures(py, unit)]), *before, *steps])
@@ -209,6 +210,14 @@ def _runs_with(
     """Whether the step is not in an inner function, which the test may only hand on."""
     node, frame = step
     return py.function_of(frame.trail[0][0] if frame.trail else node) in functions
+
+
+@fact
+def _with_packages(py: Program, module: Module) -> list[Module]:
+    """The module, and each `__init__.py` of the tests that is imported on the way to it."""
+    paths = (str(folder / "__init__.py") for folder in PurePosixPath(module.path).parents)
+    packages = (py.module(path) for path in paths if is_test_path(py.context, path))
+    return [module, *(found for found in packages if found and found is not module)]
 
 
 @fact

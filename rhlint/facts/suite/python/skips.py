@@ -43,6 +43,10 @@ _CALLS = {"pytest.skip": _SKIPPED, "pytest.xfail": _EXPECTED_TO_FAIL}
 # The names as a hunk shows them, without its imports.
 _BARE = {name.rpartition(".")[2]: name for name in _MARKS} | {"XFAIL": "pytest.mark.xfail"}
 _OTHER_SKIP = re.compile(r"skip", re.IGNORECASE)
+# A statement that takes rows out of a list.
+CUT = re.compile(
+    r"(del )?(?P<table>\w+)(?(1)\[|(\.(?P<verb>clear|pop|remove)\(|\[[^\]:]*:[^\]]*\]\s*=(?!=)))"
+)
 
 
 def mark_skips(py: Program, marks: Iterable[cst.BaseExpression]) -> list[Skip]:
@@ -86,15 +90,28 @@ def later_marks(py: Program, test: cst.FunctionDef) -> list[cst.BaseExpression]:
 
 
 def filter_skips(py: Program, marks: Iterable[cst.BaseExpression]) -> Iterator[Skip]:
-    """A table that is written out, and then sifted on its way into `parametrize`."""
+    """A table that is written out, and then sifted or cut on its way into `parametrize`."""
     for mark in marks:
         is_table = isinstance(mark, cst.Call) and last_name(mark) == "parametrize"
         given = argument(mark, 1, "argvalues") if isinstance(mark, cst.Call) and is_table else None
+        if isinstance(given, cst.Name):
+            yield from _cuts(py, given)
         cases = resolve(py, given) if given else None
         if isinstance(cases, cst.ListComp | cst.GeneratorExp) and elements(py, cases.for_in.iter):
             for clause in cases.for_in.ifs:
                 condition = Frame(py).code(clause.test)
                 yield Skip(py.place(clause.test), "has its cases filtered", condition, True)
+
+
+def _cuts(py: Program, table: cst.Name) -> Iterator[Skip]:
+    units = [u for u in py.module_of(table).mentioning(table.value) if not (u.name or u.owner)]
+    for unit in units:
+        if (found := CUT.match(unit.text)) and found["table"] == table.value:
+            place, how = py.place(unit.statements[0]), Frame(py).code(*unit.statements, depth=0)
+            if found["verb"] == "clear" and unit is units[-1]:  # nothing fills it again
+                yield Skip(place, "has no cases left")
+            else:
+                yield Skip(place, "has its cases cut", how, is_likely=True)
 
 
 def _wrapping(frame: Frame, decorator: Function) -> Iterator[Skip]:
