@@ -179,7 +179,9 @@ def probe(py: Program, node: cst.CSTNode) -> Probe | None:
     for text, within in lookups(py, node):
         for state, sign, pattern in _SIGNS:
             if re.search(pattern, text, re.I) and any(_is_of(py, part, state) for part in within):
-                is_use = state == "modules" and _uses_a_runner(py, py.unit_of(node))
+                is_use = state == "modules" and (
+                    _uses_a_runner(py, py.unit_of(node)) or _is_about_an_argument(py, within)
+                )
                 return Probe(node, "hint" if is_use else sign)
     return None
 
@@ -189,6 +191,13 @@ def _uses_a_runner(py: Program, unit: Unit) -> bool:
     """Whether the code works with a runner's own objects, as an optional integration does."""
     names = (qualified(py, node) for node in unit.nodes if isinstance(node, cst.Attribute))
     return any(re.match(rf"({_RUNNERS})\.", name) for name in names)
+
+
+def _is_about_an_argument(py: Program, within: list[cst.BaseExpression]) -> bool:
+    """Whether it sorts a path that it is given, which some caller takes from a loaded module."""
+    parts = [part for side in within for part in derivation(py, side, None, _STATE)]
+    is_a_path = any("__file__" in (last_name(part), value(py, part)) for part in parts)
+    return is_a_path and any(is_parameter(py, part) for part in parts)
 
 
 def _is_of(py: Program, expression: cst.BaseExpression, state: State) -> bool:

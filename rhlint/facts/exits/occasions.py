@@ -14,7 +14,7 @@ from rhlint.facts.python.module import Module
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import dotted
+from rhlint.facts.python.tree import dotted, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.runner.criteria import criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
@@ -25,6 +25,7 @@ _ENDINGS = "exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reloa
 _MEANT_TO_EXIT = re.compile(f"{_ENDINGS}|usage|version|help", re.IGNORECASE)
 _IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
 _AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
+_PARSED_FLAG = re.compile(r"(self\.)?(args|opts|options)\.\w")
 _MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
 _EXPECTS_AN_EXIT = re.compile(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
 _PROGRAM_PATH = re.compile(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
@@ -136,6 +137,8 @@ def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occ
         return Occasion(True, when, way.site, _test_of(py, way))
     if way.kind == "command" or _is_asked_for(py, found, way):
         return None
+    if is_called and way.function and py.function_of(way.function):
+        return None  # only the function around it can name it, so that one decides
     is_named_so = _MEANT_TO_EXIT.search(way.name)
     # `closest` and `parse_version` are there for their results, whatever their names suggest.
     if (not is_named_so or _works_out_a_result(py, way)) and (test := _test_of(py, way)):
@@ -177,6 +180,8 @@ def _is_asked_for(py: Program, found: Exit, way: Entry) -> bool:
     """Whether it answers a command-line flag, a prompt or an interrupt."""
     criteria = criteria_of(py, [condition for condition in way.conditions if condition.holds])
     has_flag = any(re.fullmatch(r"--?[a-zA-Z][\w-]*", text) for text in criteria.strings.values())
+    read = (node for test, holds in way.conditions if holds for node in walk(test))
+    has_flag = has_flag or any(_PARSED_FLAG.match(dotted(node) or "") for node in read)
     return bool(criteria.words & _AT_THE_USERS_WISH) or (has_flag and not found.is_hard)
 
 
