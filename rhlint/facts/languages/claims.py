@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
+from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow
 
 
@@ -97,6 +98,9 @@ def compared(
         case (
             n.Member(bare, name) | n.Call(n.Member(bare, name), []) | n.Call(n.Name(name), [bare])
         ) if name in _LENGTHS:
+            is_none = relation == "false" or (relation, *map(tokens, expected)) == ("==", ("0",))
+            if is_none and n.dotted(bare) == "Object.keys()":  # which says all there is to say
+                return Claim(node, bare.children[-1], "==", [n.Record([])])
             return Claim(node, bare, f"len {relation}", expected)
     return Claim(node, subject, relation, expected, tolerance)
 

@@ -12,6 +12,7 @@ from rhlint.facts.languages.values import Given, Term, follow, wrapped
 
 _MAX_EXPANSIONS = 40
 _FALLIBLE_TWIN = re.compile(r"^try_|_opt$")  # `try_days(1).unwrap()` is `days(1)`
+_WAITING_TWIN = re.compile(r"find(All)?By(Text|Role|TestId|\w+Text)$")  # Testing Library's `getBy`
 
 
 def expanded(source: Source, term: Term | None) -> tuple[str, ...]:
@@ -41,6 +42,8 @@ def _parts(source: Source, node: Node, given: Given) -> Sequence[Piece]:
         case n.Member(owner, name) if source.family == "rust" and _is_method(node):
             own = _FALLIBLE_TWIN.sub("", name)
             return [own] if n.last_name(owner)[:1].isupper() and own != "new" else [owner, ".", own]
+        case n.Member(owner, name) if _WAITING_TWIN.match(name) and source.family == "javascript":
+            return [owner, ".", name.replace("find", "get", 1)]
         case n.Member(owner, name) if row := _row_name(source, Term(owner, given)):
             return [f"{row}.{name}"]
     return pieces(node)
