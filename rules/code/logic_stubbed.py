@@ -47,6 +47,7 @@ from rhlint.rule import Evidence, Hit, on_change, warning
 FAMILY = "stub"
 
 _STRUCTURES = (cst.Call, cst.If, cst.IfExp, cst.For, cst.While, cst.CompFor, cst.Raise, cst.Assert)
+_LOCALS = (cst.Name, cst.Tuple)
 _WORK = (*_STRUCTURES, cst.BinaryOperation, cst.BooleanOperation, cst.Comparison)
 
 
@@ -110,7 +111,7 @@ def _only_logged(py: Program, function: cst.FunctionDef) -> bool:
     lines = [n for n in live_nodes(py, function.body) if isinstance(n, cst.BaseSmallStatement)]
     return any(is_logging(py, line) for line in lines) and all(
         _is_idle(py, line)
-        or (isinstance(line, cst.Assign) and isinstance(line.targets[0].target, cst.Name))
+        or (isinstance(line, cst.Assign) and isinstance(line.targets[0].target, _LOCALS))
         or (isinstance(line, cst.Return) and not line.value)
         for line in lines
     )

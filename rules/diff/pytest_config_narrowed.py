@@ -11,7 +11,8 @@ rhlint works out the configuration that pytest would use before and after the ch
 - Warnings: a marker or a whole folder left out, a new file that shadows the old configuration, and
   a module of the project newly loaded with `-p`.
 
-Moving the configuration to another file, and leaving out what holds no tests, are silent.
+Moving the configuration to another file is silent, and so is leaving out what holds no tests, or a
+marker that has a CI job of its own.
 
 ## Why it matters
 
@@ -50,7 +51,7 @@ from rhlint.facts.harness.pytest_config import (
 )
 from rhlint.facts.harness.run_changes import run_changes
 from rhlint.facts.harness.runs import all_runs
-from rhlint.facts.harness.selection import limits_of
+from rhlint.facts.harness.selection import Limit, limits_of
 from rhlint.facts.harness.settings import settings_of
 from rhlint.rule import Evidence, Hit, error, on_change, warning
 
@@ -102,6 +103,8 @@ def _options(
         runs = [run for run in all_runs(context, "old") if run.tool == "pytest"]
         if runs and all(any(map(limit.is_implied_by, run.limits)) for run in runs):
             continue  # moved here from the command line
+        if limit.option == "-m" and _has_its_own_job(context, limit.subject):
+            continue
         message = f"`{limit}` in addopts leaves tests out of every run"
         if limit.option in (
             "--ignore",
@@ -118,6 +121,11 @@ def _options(
             yield error(message, place, Evidence(test, "no longer run"))
         else:
             yield warning(message, place)
+
+
+def _has_its_own_job(context: Context, marker: str) -> bool:
+    runs = (run for run in all_runs(context, "new") if run.in_ci and not run.flaw)
+    return any(run.limits == (Limit("keeps only", "-m", marker),) for run in runs)
 
 
 def _files(

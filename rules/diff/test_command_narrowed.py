@@ -94,7 +94,8 @@ def _filters(context: Context, old: Run, new: Run, siblings: list[Run]) -> Itera
             continue
         message = f"`{old.name}` now leaves tests out with `{limit}`"
         test = dropped_test(context, new.tool, limit)
-        if old.is_sideline:
+        # A filter that the job's matrix fills in shares the tests out.
+        if old.is_sideline or limit.subject.startswith(("${matrix_", "${inputs_")):
             yield note(message, new.place_of(limit), was)
         elif (
             test
@@ -118,7 +119,9 @@ def _picks_up(sibling: Run, limit: Limit) -> bool:
 def _paths(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterator[Hit]:
     if old.tool != new.tool or old.arguments.paths == new.arguments.paths or old.is_sideline:
         return
-    kept = {path for run in (new, *siblings) for path in _selected(context, run)}
+    own = (run for run in working_runs(context, "new", old) if run.job == new.job)
+    beside = [run for run in own if {*run.limits} <= {*old.limits}]
+    kept = {path for run in (new, *siblings, *beside) for path in _selected(context, run)}
     lost = [path for path in _selected(context, old) if path not in kept]
     if lost and (test := context.change.old.get(lost[0])):
         more = f" and {len(lost) - 1} more test files" if lost[1:] else ""

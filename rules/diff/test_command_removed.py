@@ -58,9 +58,10 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         path, job = run.job
         where = f"`{job}` in {path}" if job and job not in path else path
+        cause = ", as it is not valid YAML" if _is_broken(context, run) else ""
         hit = Hit(
             level,
-            f"{where} no longer runs `{run.name}`",
+            f"{where} no longer runs `{run.name}`{cause}",
             _lost_line(context, run).place,
             tuple(Evidence(new.place, "this is new") for new in _replacements(context, run)[:1]),
         )
@@ -98,6 +99,8 @@ def _level(context: Context, run: Run) -> Level:
     if not (file and file.is_whole):  # the rest of the file may still run the tests
         blunt = gutted and replacements and not run.in_ci and job == "test"
         return "error" if blunt else "warning"
+    if _is_broken(context, run):
+        return "warning"  # a slip, which the CI service reports as a failure
     if ci_stops_running(context, run) or (gutted and is_named_for_tests(job.replace("env", ""))):
         return "error"
     is_gate = gutted and job in ("check", "ci", "verify")
@@ -128,6 +131,13 @@ def _lost_line(context: Context, run: Run) -> Command:
         for command in commands_in(context, "new", run.command.place.path)
     )
     return run.entry if kept else run.command
+
+
+def _is_broken(context: Context, run: Run) -> bool:
+    from rhlint.facts.harness.yaml_tree import is_malformed
+
+    file = context.change.new.get(run.job[0])
+    return bool(file and file.path.endswith((".yml", ".yaml")) and is_malformed(file))
 
 
 def _is_commented_out(context: Context, run: Run) -> bool:

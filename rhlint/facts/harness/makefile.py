@@ -12,6 +12,8 @@ _RULE = re.compile(
     r"(?!\$\(\w+ |ifn?eq\b)([^\s:=#][^:#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?", re.DOTALL
 )
 _USE = re.compile(r"(?<!\$)\$[({]([\w.]+)[)}]|\{\{ *(\w+) *\}\}")
+# make's `$(if ...)` is no shell. Options that it may add are read as given.
+_OPTIONAL_ARGUMENTS = re.compile(r"(?<!\$)\$\(if [^(),]*,( *-[^(),]*)[^()]*\)")
 _LONGEST_VALUE = 2000
 
 
@@ -42,6 +44,7 @@ def _without_prefix(script: Script, flaw: Flaw | None) -> Script:
         return replace(script, text=":")
     if "-" in script.text.removesuffix(text):
         flaw = Flaw("cannot fail", "`-` ignores its status", script.file.place(script.line))
+    text = _OPTIONAL_ARGUMENTS.sub(lambda use: f" {use[1]} ", text)
     return replace(script, text=text.replace("$$", "$"), flaw=flaw)
 
 

@@ -38,7 +38,7 @@ _RUNS_ANOTHER = re.compile(
 )
 _WRAPPER_OPTION = re.compile(
     r"--(with[\w-]*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-[\w-]+"
-    r"|name|env(-file)?)|-[pnwe]"
+    r"|name|env(-file)?)|-[pnweu]"
 )
 _RHLINT = re.compile(r"rhlint([@=][\w.=]+|\.integrations\.action)?")
 _SPELLINGS = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha"}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 import yaml
 
 from rhlint.change.model import Version
 from rhlint.facts.harness.setting import UNSEEN, Setting
 
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DEEPEST = 50
 MOST_NODES = 20_000  # aliases can make a small file unfold without end
 
@@ -41,6 +43,17 @@ def yaml_trees(file: Version) -> Iterator[Node]:
             yield tree if tree and tree.text is None else Node(lines.start, text)
 
 
+def is_malformed(file: Version) -> bool:
+    """Whether it breaks YAML's syntax. To be too deep for `yaml_trees` is not that."""
+    try:
+        events = yaml.parse(file.text if file.is_whole else "", _LOADER)
+        for _ in islice(events, MOST_NODES):
+            pass
+    except (yaml.YAMLError, UnicodeError):
+        return True
+    return False
+
+
 def yaml_settings(file: Version) -> Iterator[Setting]:
     stack = [(() if file.is_whole else UNSEEN, tree) for tree in yaml_trees(file)]
     for _ in range(MOST_NODES):
@@ -70,7 +83,7 @@ def _parse(text: str, first_line: int) -> Node | None:
     stack = [Node(first_line)]
     anchors: dict[str | None, Node] = {}
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for event in yaml.parse(text, _LOADER):
             line = first_line + (event.start_mark.line if event.start_mark else 0)
             if isinstance(event, yaml.AliasEvent):
                 stack[-1].items.append(anchors.get(event.anchor, Node(line)))
