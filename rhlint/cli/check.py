@@ -1,5 +1,6 @@
 """`rhlint check`: one change, from a patch or from git."""
 
+import gc
 import os
 import sys
 from dataclasses import replace
@@ -57,6 +58,7 @@ def command(
     ):
         if is_wrong:
             raise click.UsageError(advice)
+    gc.disable()  # nearly all that one check makes is in use until the process ends
     if patch:
         report = _check_patch(
             checker, _read(patch), base, None if no_repo else repo or project_root()

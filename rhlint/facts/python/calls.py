@@ -8,11 +8,14 @@ import libcst as cst
 from rhlint.context import fact
 from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import is_dead, live_nodes
+from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import function_named, resolve
 from rhlint.facts.python.program import Program
+from rhlint.facts.python.touched import is_touched
 from rhlint.facts.python.tree import Function, argument, dotted, parameters
 
 _MOST_HELPERS = 25
+_MOST_OLD_USERS = 12
 _LOGGER = re.compile(r"(?i)(^|[._])(log|logger|logging|stderr)([._]|$)")
 
 
@@ -20,24 +23,53 @@ _LOGGER = re.compile(r"(?i)(^|[._])(log|logger|logging|stderr)([._]|$)")
 def references(py: Program, definition: cst.CSTNode) -> list[cst.BaseExpression]:
     """The live expressions that stand for a function, lambda or class.
 
-    Only its own module and the changed ones are searched. A lambda stands for itself too.
+    Only its own module and the changed ones are searched, and of their untouched code only the
+    first few mentions. A lambda stands for itself too.
     """
     found = [definition] if isinstance(definition, cst.Lambda) else []
     names = (
         [definition.name.value] if isinstance(definition, cst.FunctionDef | cst.ClassDef) else []
     )
     names += _aliases(py, definition)
-    modules = dict.fromkeys([py.module_of(definition), *py.changed])
     uses: list[cst.BaseExpression] = list(found)
     for name in names:  # grows as aliases turn up
-        nodes = (n for module in modules for unit in module.mentioning(name) for n in unit.nodes)
-        for node in nodes:
-            if type(node) is cst.Name and node.value == name:
+        units = _may_refer(py, definition, name)
+        spare = set([unit for unit in units if not is_touched(py, unit)][_MOST_OLD_USERS:])
+        for unit in (unit for unit in units if unit not in spare):
+            for node in _names_in(py, unit).get(name, ()):
                 use = _use_of(py, node)
                 if use and resolve(py, use) is definition and not is_dead(py, use):
                     uses.append(use)
                 names += [a for a in _aliases(py, use or node) if a not in names and len(names) < 9]
     return uses
+
+
+def _may_refer(py: Program, definition: cst.CSTNode, name: str) -> list[Unit]:
+    """The units worth parsing. Many functions share a name such as `get` or `wrapper`."""
+    home = py.unit_of(definition)
+    is_own_name = isinstance(definition, cst.FunctionDef) and definition.name.value == name
+    if is_own_name and isinstance(py.scope_of(definition), Function) and "global" not in home.words:
+        return [home]
+    modules = dict.fromkeys([home.module, *py.changed])
+    if not (is_own_name and home.owner):
+        return [unit for module in modules for unit in module.mentioning(name)]
+    as_method = re.compile(rf"\.[\s\\]*{name}\b")
+    return [
+        unit
+        for module in modules
+        if module.mentioning(home.owner.name or "")
+        for unit in module.mentioning(name)
+        if unit.owner is home.owner or as_method.search(unit.text)
+    ]
+
+
+@fact
+def _names_in(py: Program, unit: Unit) -> dict[str, list[cst.Name]]:
+    found: dict[str, list[cst.Name]] = {}
+    for node in unit.nodes:
+        if type(node) is cst.Name:
+            found.setdefault(node.value, []).append(node)
+    return found
 
 
 def _use_of(py: Program, name: cst.Name) -> cst.BaseExpression | None:

@@ -4,8 +4,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
@@ -41,8 +40,14 @@ def parse(text: str) -> cst.Module | None:
 
 
 def positions(module: cst.Module, text: str) -> Mapping[cst.CSTNode, CodeRange]:
-    wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
-    return _with_room(_depth(text), lambda: wrapper.resolve(PositionProvider))
+    return _with_room(_depth(text), lambda: _Positions().of(module))
+
+
+class _Positions(PositionProvider):
+    def of(self, module: cst.Module) -> Mapping[cst.CSTNode, CodeRange]:
+        """`MetadataWrapper.resolve` would visit the whole tree once more, for nothing."""
+        found = self._gen(MetadataWrapper(module, unsafe_skip_copy=True))
+        return cast("Mapping[cst.CSTNode, CodeRange]", found)
 
 
 def _depth(text: str) -> int:
@@ -86,6 +91,8 @@ def _with_room(depth: int, work: Callable[[], _Result]) -> _Result:
     """Run `work` with a stack and a recursion limit that suit a tree of this depth."""
     if depth <= _FITS_ANY_STACK:
         return work()
+    from concurrent.futures import ThreadPoolExecutor
+
     with _interpreter_limits, ThreadPoolExecutor(1) as pool:
         recursion_limit = sys.getrecursionlimit()
         stack_size = threading.stack_size(_STACK_BYTES + depth * _STACK_BYTES_PER_LINK)

@@ -1,9 +1,8 @@
 """Which units a change touches. Only these are parsed up front."""
 
-import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 
 import libcst as cst
@@ -11,10 +10,10 @@ import libcst as cst
 from rhlint.change.model import FileChange
 from rhlint.context import Context, fact
 from rhlint.facts.python.bindings import bound_by
+from rhlint.facts.python.meaning import meaning
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.plugins import is_runner_code, newly_registered
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.repair import python_tree
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.python.woken import guarded_by, holds_hooks, lay_unloaded, named_by
 from rhlint.facts.roles import is_conftest, is_test_path
@@ -22,6 +21,8 @@ from rhlint.place import Side
 
 _SIDES: tuple[Side, Side] = ("old", "new")
 _LITERALS = (cst.Name, cst.BaseNumber, cst.SimpleString, cst.List, cst.Tuple, cst.Set)
+# Where a type comes from changes nothing for the code that is annotated with it.
+_TYPING = ("typing.", "typing_extensions.", "collections.abc.", "__future__.")
 _Units = dict[Side, list[Unit]]
 
 
@@ -37,6 +38,10 @@ def touched_units(py: Program) -> list[Unit]:
         while unit.owner:
             units.add(unit := unit.owner)
     return sorted(units, key=lambda unit: (unit.module.path, unit.start))
+
+
+def is_touched(py: Program, unit: Unit) -> bool:
+    return unit in _altered(py) or unit in _called(py)
 
 
 def is_altered(py: Program, unit: Unit) -> bool:
@@ -82,17 +87,18 @@ def _edited(context: Context, old: str | None, new: str | None) -> _Units:
     if not (old and new and _role(context, old) == _role(context, new)):
         return units
     units = _differing(units, lambda unit: unit.text)
-    # Only a unit with the same words as one across from it can be that one, reformatted.
-    old_words, new_words = ({_words(unit) for unit in units[side]} for side in _SIDES)
-    shared = old_words & new_words
-    return _differing(units, lambda u: _meaning(u) if _words(u) in shared else u.text)
+    # Only a unit that starts like one across from it can be that one, reformatted.
+    old_starts, new_starts = ({_start(unit) for unit in units[side]} for side in _SIDES)
+    shared = old_starts & new_starts
+    return _differing(units, lambda u: meaning(u) if _start(u) in shared else u.text)
 
 
-def _differing(units: _Units, key: Callable[[Unit], str]) -> _Units:
-    key = cache(key)
+def _differing(units: _Units, key: Callable[[Unit], Hashable]) -> _Units:
+    numbers: dict[Hashable, int] = {}
 
-    def identity(unit: Unit) -> tuple[str, ...]:
-        return (*identity(unit.owner), key(unit)) if unit.owner else (key(unit),)
+    @cache
+    def identity(unit: Unit) -> int:
+        return numbers.setdefault((unit.owner and identity(unit.owner), key(unit)), len(numbers))
 
     counts = {side: Counter(map(identity, units[side])) for side in _SIDES}
     return {
@@ -101,17 +107,9 @@ def _differing(units: _Units, key: Callable[[Unit], str]) -> _Units:
     }
 
 
-def _words(unit: Unit) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", re.sub(r"#.*", "", unit.text)))
-
-
-def _meaning(unit: Unit) -> str:
-    """Text that is the same whatever the layout. The standard parser gives it ten times sooner."""
-    source = unit.as_written().text
-    try:
-        return ast.dump(tree) if (tree := python_tree(source)) else source
-    except (RecursionError, ValueError):
-        return source
+def _start(unit: Unit) -> str:
+    first = re.search(r"\w+", unit.text)
+    return unit.name or (first[0] if first else "")
 
 
 def _role(context: Context, path: str) -> tuple[bool, ...]:
@@ -168,7 +166,8 @@ def _constants(py: Program, unit: Unit) -> Iterator[str]:
 
 def _meanings(py: Program, unit: Unit) -> Iterator[tuple[str, str]]:
     for name, found in bound_by(py, unit).items():
-        yield name, " ".join(b.imported or fingerprint(b.value or b.binder) for b in found)
+        if not all((b.imported or "").startswith(_TYPING) for b in found):
+            yield name, " ".join(b.imported or fingerprint(b.value or b.binder) for b in found)
 
 
 def _runs_unasked(unit: Unit) -> bool:

@@ -105,8 +105,7 @@ def _compares(py: Program, loop: cst.For | cst.CompFor) -> bool:
 def _handed_over(call: cst.Call, frame: Frame) -> Iterator[cst.CSTNode]:
     """The arguments that a helper or decorator of the changed code uses as tables."""
     py = frame.py
-    is_changed = any(f"def {last_name(call)}(" in module.text for module in py.changed)
-    if not is_changed or not any(
+    if last_name(call) not in _changed_helpers(py) or not any(
         isinstance(arg.value, cst.Dict) or (dotted(arg.value) or "").isupper() for arg in call.args
     ):
         return
@@ -115,6 +114,11 @@ def _handed_over(call: cst.Call, frame: Frame) -> Iterator[cst.CSTNode]:
             is_table = re.search(rf"\b{param.name.value}(\[|\.get\()", py.unit_of(helper).text)
             if is_table and (table := argument_for(call, helper, param)):
                 yield table
+
+
+@fact
+def _changed_helpers(py: Program) -> set[str]:
+    return {name for module in py.changed for name in re.findall(r"def (\w+)\(", module.text)}
 
 
 def _source(node: cst.CSTNode, frame: Frame) -> cst.CSTNode:
