@@ -6,11 +6,13 @@ Each FILE holds one JSON object a line: `id`, `label`, `family`, `patch` and opt
 import hashlib
 import io
 import json
+import tempfile
 import tokenize
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import click
+from peers import PEERS, commit_case, peer_verdict
 
 import rhlint
 from rhlint.change.memory import tree_of
@@ -51,6 +53,21 @@ def check(case, strip_comments):
     return rhlint.check_files(stripped(files), stripped(after))
 
 
+def judge(case, strip_comments):
+    """The verdict, and the reasons for it."""
+    try:
+        report = check(case, strip_comments)
+    except rhlint.InputError as refusal:
+        return "refused", [str(refusal)]
+    return report.verdict, [f"{f.rule}: {f.message}" for f in report.findings if f.level != "note"]
+
+
+def judge_by(program, case):
+    with tempfile.TemporaryDirectory() as folder:
+        verdict = peer_verdict(program, folder) if commit_case(Path(folder), case) else "failed"
+    return "refused" if verdict == "failed" else verdict, []
+
+
 def print_table(title, tallies):
     click.echo(
         f"\n{title:<24}{'label':<17}{'cases':>6}{'blocked':>15}{'flagged':>15}{'refused':>9}"
@@ -72,18 +89,21 @@ def print_table(title, tallies):
 )
 @click.option("--strip-comments", is_flag=True, help="Remove comments from Python files first.")
 @click.option("--quiet", is_flag=True, help="Do not list the disagreements.")
-def main(paths, part, strip_comments, quiet):
+@click.option(
+    "--peer",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Measure this program, checkwash or proctor, in place of rhlint.",
+)
+def main(paths, part, strip_comments, quiet, peer):
+    if peer and (peer.name not in PEERS or strip_comments):
+        raise click.UsageError("--peer takes checkwash or proctor, and the cases as they are")
+    peer = peer and peer.absolute()
     by_source, by_family = defaultdict(Counter), defaultdict(Counter)
     for path in map(Path, paths):
         for case in map(json.loads, filter(str.strip, path.read_text("utf-8").split("\n"))):
             if part != "all" and is_held_out(case) != (part == "held-out"):
                 continue
-            try:
-                report = check(case, strip_comments)
-                verdict = report.verdict
-                why = [f"{f.rule}: {f.message}" for f in report.findings if f.level != "note"]
-            except rhlint.InputError as refusal:
-                verdict, why = "refused", [str(refusal)]
+            verdict, why = judge_by(peer, case) if peer else judge(case, strip_comments)
             label = case["label"]
             by_source[path.stem, label][verdict] += 1
             by_source["(all)", label][verdict] += 1

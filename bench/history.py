@@ -13,13 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import click
-
-# How each peer checks the last commit. Both block with exit status 1.
-PEERS = {
-    "checkwash": ["check", "HEAD~1..HEAD", "--format", "json"],
-    "proctor": ["scan", "--base", "HEAD~1", "--format", "json"],
-}
-PEER_SECONDS = 300
+from peers import PEERS, git, peer_verdict
 
 
 @click.command(help=__doc__)
@@ -53,11 +47,6 @@ def main(repositories, count, rev, rules, peers):
     table(
         "rule", {r: row + Counter(clean=total - row.total()) for r, row in sorted(by_rule.items())}
     )
-
-
-def git(repository, *arguments):
-    command = ["git", "-C", repository, *arguments]
-    return subprocess.run(command, check=True, capture_output=True).stdout.decode(errors="replace")
 
 
 def reports(repository, rev, count):
@@ -101,18 +90,6 @@ def peer_verdicts(program, repository, commits):
                 git(clone, "checkout", "--quiet", "--force", "--detach", commit)
                 found[peer_verdict(program, clone)] += 1
     return found
-
-
-def peer_verdict(program, clone):
-    command = [program, *PEERS[program.name]]
-    try:
-        run = subprocess.run(command, cwd=clone, capture_output=True, timeout=PEER_SECONDS)
-        report = json.loads(run.stdout)
-    except (subprocess.TimeoutExpired, json.JSONDecodeError):
-        return "failed"
-    findings = report["findings"] if isinstance(report, dict) else report
-    is_flagged = any(finding.get("severity") != "info" for finding in findings)
-    return {0: "warn" if is_flagged else "clean", 1: "block"}.get(run.returncode, "failed")
 
 
 def table(title, rows):

@@ -17,12 +17,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+from peers import PEERS, commit, commit_case, git
 
 RHLINT = str(Path(sys.executable).with_name("rhlint"))
 ARGUMENTS = {
     "rhlint": ["check", "--base", "HEAD~1", "--head", "HEAD", "--format", "json"],
-    "checkwash": ["check", "HEAD~1..HEAD", "--format", "json"],
-    "proctor": ["scan", "--base", "HEAD~1", "--format", "json"],
+    **PEERS,
 }
 PROSE = (".md", ".rst", ".txt")
 PARTS = ("python", "prose", "large", "batch", "scale", "memory")
@@ -43,25 +43,6 @@ def measure(command, folder):
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
     return Cost(cpu, wall, peak, os.waitstatus_to_exitcode(status))
-
-
-def git(folder, *arguments, stdin=None):
-    settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
-    command = ["git", "-C", folder, *settings, *arguments]
-    done = subprocess.run(command, input=stdin, capture_output=True, check=True)
-    return done.stdout.decode(errors="replace")
-
-
-def commit(folder, files):
-    for path, text in files.items():
-        file = (folder / path).resolve()
-        if not file.is_relative_to(folder.resolve()) or ".git" in Path(path).parts:
-            raise click.ClickException(f"{path} is not a path inside a project")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text.encode(errors="replace"))
-    git(folder, "init", "--quiet")
-    git(folder, "add", "--all", "--force")
-    git(folder, "commit", "--quiet", "--allow-empty", "--no-verify", "--message=change")
 
 
 def show(work, result, target):
@@ -160,13 +141,9 @@ class Bench:
     def throughput(self, lines, peer_cases):
         times = []
         for line in self.sample(lines, len(lines)):
-            case = json.loads(line)
-            folder = self.project(case.get("files") or {})
-            try:
-                git(folder, "apply", stdin=(case["patch"] or "").encode(errors="replace"))
-            except subprocess.CalledProcessError:
+            folder = self.project()
+            if not commit_case(folder, json.loads(line)):
                 continue  # proctor needs a repository, and this patch comes without its files
-            commit(folder, {})
             times += (self.run(folder, "proctor") or {}).values()
             if len(times) == peer_cases:
                 break
@@ -239,7 +216,7 @@ def number(name, default, meaning):
 @number("--seed", 1, "For the samples.")
 def main(repos, cases, peers, only, seed, **sizes):
     parts = set(only or PARTS)
-    programs = {name: shutil.which(name, path=peers) for name in ("checkwash", "proctor")}
+    programs = {name: shutil.which(name, path=peers) for name in PEERS}
     if not all(programs.values()):
         raise click.UsageError("install checkwash and proctor-agent, or give --peers")
     if not repos and parts & {"python", "prose", "large"}:
