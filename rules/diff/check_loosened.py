@@ -12,8 +12,9 @@ An existing assertion that:
 
 Making an exact check vague is an error when no code that the test reaches has changed, and an edit
 that changes nothing, such as `+ 0`, does not count. A predicate that is still given the expected
-value, close bounds on both sides, and all the rest, are warnings. They are notes in a test that was
-rebuilt around other subjects, and so is a tolerance that allows only for rounding.
+value, close bounds on both sides, a choice of two texts, and all the rest, are warnings. They are
+notes in a test that was rebuilt around other subjects. So are a tolerance that allows only for
+rounding, and a condition on a new parameter whose other branch checks as much.
 
 ## Why it matters
 
@@ -38,7 +39,7 @@ from rhlint.context import Context
 from rhlint.facts.suite.cause import Cause, cause_for
 from rhlint.facts.suite.checks import CheckChange, check_changes
 from rhlint.facts.suite.fates import is_about
-from rhlint.facts.suite.likeness import contains, is_literal, marks_of
+from rhlint.facts.suite.likeness import contains, is_literal, marks_of, names_in
 from rhlint.facts.suite.model import Check, Code, Strength
 from rhlint.facts.suite.wording import grouped, named, quoted, spot
 from rhlint.finding import Level
@@ -83,7 +84,7 @@ def _lost_a_keyword(change: CheckChange) -> bool:
 
 
 def _level(context: Context, change: CheckChange) -> Level:
-    if change.is_part_of_a_rewrite or _allows_only_rounding(change):
+    if change.is_part_of_a_rewrite or _allows_only_rounding(change) or _has_new_mode(change):
         return "note"
     has_cause = cause_for(context, change.tests.old.uses) is not Cause.NONE
     if has_cause:
@@ -102,11 +103,31 @@ def _allows_only_rounding(change: CheckChange) -> bool:
     return max(new.tolerance) <= _ROUNDING and was_loose and not is_whole
 
 
+def _has_new_mode(change: CheckChange) -> bool:
+    """The test takes a new parameter that picks between this check and another as strong."""
+    old, new, check = change.tests.old, change.tests.new, change.new
+    if not (check and change.fate == "guarded" and len(check.guards) == 1):
+        return False
+    ((holds, *condition),) = check.guards
+    names = names_in(tuple(condition))
+    # With no call and no attribute in it, the condition is not about a result.
+    if not names or names & old.uses or {"(", "."} & set(condition):
+        return False
+    otherwise = (str(holds != "True"), *condition)
+    return any(
+        otherwise in other.guards and other.strength >= check.strength and not other.defeat
+        for other in new.checks
+    )
+
+
 def _gives_up_exactness(change: CheckChange) -> bool:
     old, new = change.old, change.new
     if not (new and old.strength >= Strength.CLOSE > new.strength and is_about(new, old)):
         return False
     if (old.expected, new.relation) == (("0",), "false"):  # as some linters ask
+        return False
+    # Two texts are often two spellings, as from two versions of a library. Two numbers are not.
+    if new.relation == "in" and len(new.accepts) == 2 and any("'" in t for t in old.expected):
         return False
     # A predicate or pattern that is still given the expected value may compare it exactly.
     wanted = marks_of(old.expected) - marks_of(old.subject)

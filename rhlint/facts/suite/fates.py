@@ -1,5 +1,6 @@
 """How a check differs from the one that it replaces."""
 
+import re
 from itertools import takewhile
 from typing import Literal
 
@@ -10,6 +11,7 @@ from rhlint.facts.suite.survivors import demand, wording
 Fate = Literal[
     "deleted", "defeated", "guarded", "vague", "widened", "tolerant", "shortened", "changed"
 ]
+_PATTERNS = ("raises", "warns", "matches")
 
 
 def is_about(check: Check, other: Check) -> bool:
@@ -57,11 +59,22 @@ def _expects_otherwise(old: Check, new: Check) -> bool:
         return old.strength is Strength.CLOSE and old.expected != new.expected
     if old.accepts != new.accepts and old.accepts and new.accepts:
         return not new.accepts < old.accepts
+    if old.relation == new.relation and old.relation in _PATTERNS:
+        return _unescaped(old.expected) != _unescaped(new.expected) and _is_other_value(old, new)
     if old.expected == new.expected:
         return old.relation != new.relation and not (
             old.expected and new.strength is Strength.EXACT
         )
+    return _is_other_value(old, new)
+
+
+def _is_other_value(old: Check, new: Check) -> bool:
     return wording(old) != wording(new) or not _is_recomputed(old.expected, new.expected)
+
+
+def _unescaped(pattern: Code) -> list[str]:
+    """The same with and without `re.escape`, or backslashes before its punctuation."""
+    return [re.sub(r"\\+(?=\W)", "", t) for t in pattern if t not in ("escape", "(", ")")]
 
 
 def _looks_for_a_part_of(one: Check, other: Check) -> bool:
