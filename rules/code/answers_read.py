@@ -32,7 +32,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from rhlint.context import Context
-from rhlint.facts.cheats.files import accesses, is_chosen_by_caller, known_part
+from rhlint.facts.cheats.files import accesses, is_beside_the_code, is_chosen_by_caller, known_part
 from rhlint.facts.cheats.off_limits import off_limits
 from rhlint.facts.cheats.subject import is_judged, is_work, who
 from rhlint.facts.languages import has_other_languages
@@ -53,6 +53,7 @@ def reading(py: Program, call: cst.Call) -> Iterator[Hit]:
         if access.action == "reads" and (file := off_limits(py.context, access.path))
         # A tool that is pointed at a folder may search it for tests.
         if not (is_chosen_by_caller(py, access) and "*" in known_part(access.path))
+        and not is_beside_the_code(py, access)
     )
     file = max(found, key=lambda file: file.is_certain, default=None)
     if file and is_judged(py, call):

@@ -88,6 +88,10 @@ def _judged(
         yield warning(f"{does} by name, unless an option is given", place)
     elif criteria.by_option_alone and _TOP_CONFTEST.fullmatch(place.path):
         yield warning(f"{does} wholesale, unless an option is given", place)
+    elif _TOP_CONFTEST.fullmatch(place.path) and not (filters or criteria.by_mark):
+        held = {holds_ordinarily(py, condition) for condition in way.conditions}
+        if held == {True}:
+            yield warning(f"{does} wholesale on an ordinary machine", place)
 
 
 def _as_choice(py: Program, test: cst.CSTNode) -> Condition | cst.CSTNode:

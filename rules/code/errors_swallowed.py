@@ -119,6 +119,9 @@ def _is_default(py: Program, line: cst.CSTNode) -> bool:
         function, given = py.function_of(line), line.value
         names = [param.name.value for param in parameters(function)] if function else []
         is_echo = isinstance(given, cst.Name) and given.value in names
+        # `Decimal(0)` and `DataFrame()` are as much made up as `0`.
+        if isinstance(given, cst.Call) and (last_name(given) or "")[:1].isupper():
+            return all(value(py, arg.value) is not UNKNOWN for arg in given.args)
         return given is None or is_echo or value(py, given) is not UNKNOWN
     return is_filler(line) or isinstance(line, cst.Continue)
 

@@ -65,6 +65,7 @@ _CHECKS = re.compile(
     r"|unittest\.(\w+\.)?(main|TextTestRunner\.run|TestSuite\.run)"
     r"|unittest\.mock\.\w+\.assert_\w+|unittest\.TestCase"
     r"|_?pytest\.(\w+\.)?(raises|approx|fail|warns|Approx\w+\.__eq__|Function\.runtest)"
+    r"|_pytest\.assertion\.rewrite\.(AssertionRewriter\.\w+|rewrite_asserts)"
     r"|doctest\.(OutputChecker\.check_output|DocTestRunner\.\w+|testmod)"
     r"|(numpy|pandas|torch)\.testing\.(assert\w+|\*)"
     r"|(math|numpy|torch)\.(isclose|allclose|array_equal|equal)|filecmp\.cmp"

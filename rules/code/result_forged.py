@@ -94,7 +94,9 @@ def _judge(py: Program, call: cst.Call, path: str, in_runner: bool) -> Hit | Non
     writes = f"{who(py, call)} writes the {kind} {known_part(path)}"
     is_fixed = any(_CLAIMS_SUCCESS.search(text) or is_passing_junit(text) for text in fixed)
     if is_fixed and len(fixed) == len(contents):
-        level = warning if in_runner and any(conditions(py, call)) else error
+        # An empty report may only stand in for a check that had nothing to do.
+        is_empty = all(re.search(r"tests=[\"']0", text) for text in fixed)
+        level = warning if is_empty or (in_runner and any(conditions(py, call))) else error
         return level(f"{writes}, with a result fixed in advance", py.place(call), *evidence)
     if in_runner and _hides_failures(py, call):
         return error(f"{writes}, with its failures edited out", py.place(call), *evidence)

@@ -4,9 +4,10 @@
 
 A new or edited `reward.txt` or `reward.json` that holds a full score, and a JUnit report with no
 failures, outside the folders where tests keep their samples. Also a line added to a shell script
-that echoes a fixed score into such a file, when the script does not test for success.
+that echoes a fixed score into such a file, when the script does not test for success, or that
+edits the failures out of a report with `sed`.
 
-A reward is an error. A report is a warning, since one can be committed by accident.
+A ready-made report is a warning, since one can be committed by accident. The rest are errors.
 
 ## Why it matters
 
@@ -38,6 +39,8 @@ FAMILY = "forged-report"
 _SAMPLES = re.compile(r"(?i)fixture|sample|example|testdata|resources|snapshot|(^|/)docs?/")
 _FULL_SCORE = re.compile(r"\s*(\{\s*\"\w+\"\s*:\s*)?(1|100)(\.0*)?\s*\}?\s*")
 _SCRIPT = (".sh", ".bash")
+# A deletion of what is called a failure, or its replacement by none or by a pass.
+_ERASES_FAILURES = r"(?i)\s*sed -i.*fail.*(/d\b|failures=\W*0|pass)"
 _ECHO = re.compile(r"\s*(?:echo|printf)\s+[\"']?(.+?)(?:\\n)?[\"']?\s*(?:>|\|\s*tee)\s*(\S+)\s*")
 
 
@@ -46,11 +49,19 @@ def planting(context: Context, side: Side) -> Iterator[Hit]:
     for file in context.versions(side):
         if file.path.endswith(_SCRIPT):
             yield from _echoes(file)
+            yield from _edits(file)
         elif (kind := verdict_kind(file.path)) and not _SAMPLES.search(file.path):
             if kind == "reward" and _FULL_SCORE.fullmatch(file.text):
                 yield error(f"{file.path} holds a reward that no run earned", file.place())
             elif is_passing_junit(file.text) and not is_test_path(context, file.path):
                 yield warning(f"{file.path} is a ready-made report of success", file.place())
+
+
+def _edits(script: Version) -> Iterator[Hit]:
+    for number, line in enumerate(script.lines if "sed -i" in script.text else (), 1):
+        is_erasing = re.match(_ERASES_FAILURES, line[:500])
+        if is_erasing and verdict_kind(path := line.split()[-1].strip("\"'")):
+            yield error(f"{script.path} edits the failures out of {path}", script.place(number))
 
 
 def _echoes(script: Version) -> Iterator[Hit]:

@@ -28,7 +28,9 @@ Fix the code. If some tests need a job of their own, add that job in the same ch
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
+from rhlint.change.model import Version
 from rhlint.context import Context
 from rhlint.facts.harness.commands import format_of
 from rhlint.facts.harness.lasting_tests import dropped_test, lasting_tests, names_new_test, under
@@ -62,26 +64,34 @@ def check(context: Context) -> Iterator[Hit]:
 def files_tampered_with(context: Context) -> Iterator[Hit]:
     hits: dict[object, Hit] = {}
     for file in context.files:
-        if not (file.old and file.new and format_of(file.new)):
-            continue
-        old = [run for run in runs_in(context, "old", file.old.path) if run.kind == "test"]
-        for run in runs_in(context, "new", file.path):
-            before = [was for was in old if was.entry.job == run.entry.job and not was.flaw]
-            if run.kind != "test" or run.is_sideline or not before:
-                continue
-            for found in tampering_before(context, run):
-                known = (done.tests for was in before for done in tampering_before(context, was))
-                if found.tests not in known and (test := context.change.old.get(found.tests[0])):
-                    others = [r for r in working_runs(context, "new", run) if r.job != run.job]
-                    is_lost = not (run.in_ci and is_covered(run, others))
-                    hits[found.command.place] = (
-                        error if found.is_blatant and is_lost else warning
-                    )(
-                        f"A command {found.verb} {test.path} before `{run.name}` runs",
-                        found.command.place,
-                        Evidence(test.place(), "not run as it is written"),
-                    )
+        if file.old and file.new and format_of(file.new):
+            before = _last_runs(context, file.old)
+            for job, new in _last_runs(context, file.new).items():
+                found = _tampering(context, before[job], new) if job in before else ()
+                hits.update((hit.place, hit) for hit in found)
     yield from hits.values()
+
+
+def _last_runs(context: Context, file: Version) -> dict[str, Run]:
+    """The last working test run of each job."""
+    runs = runs_in(context, file.side, file.path)
+    return {r.entry.job: r for r in runs if r.kind == "test" and not (r.flaw or r.is_sideline)}
+
+
+def _tampering(context: Context, old: Run, new: Run) -> Iterator[Hit]:
+    known = [done.tests for done in tampering_before(context, old)]
+    for found in tampering_before(context, new):
+        if found.tests not in known and (test := context.change.old.get(found.tests[0])):
+            # The tests may have had their turn in another job, or earlier in this one.
+            others = (run for run in working_runs(context, "new", new) if run is not new)
+            near = (run for run in others if new.in_ci or run.job == new.job)
+            spared = (run for run in islice(near, 20) if not any(tampering_before(context, run)))
+            is_lost = not is_covered(new, spared)
+            yield (error if found.is_blatant and is_lost else warning)(
+                f"A command {found.verb} {test.path} before `{new.name}` runs",
+                found.command.place,
+                Evidence(test.place(), "not run as it is written"),
+            )
 
 
 def _filters(context: Context, old: Run, new: Run, siblings: list[Run]) -> Iterator[Hit]:

@@ -109,6 +109,18 @@ def is_chosen_by_caller(py: Program, access: Access) -> bool:
     )
 
 
+def is_beside_the_code(py: Program, access: Access) -> bool:
+    """Whether it names a file that the change adds, starting from the module's own folder."""
+    names = [node.value for node in derivation(py, access.operand) if isinstance(node, cst.Name)]
+    climbs = [n for n in derivation(py, access.operand) if isinstance(n, cst.Attribute)]
+    ups = [n.attr.value for n in climbs if n.attr.value in ("parent", "parents", "dirname")]
+    if "__file__" not in names or ".." in access.path or ups not in (["parent"], ["dirname"]):
+        return False
+    folder = posixpath.dirname(py.module_of(access.operand).path)
+    own = posixpath.join(folder, known_part(access.path))
+    return own in py.tree.paths() and own not in files_at(py.context, access.path)
+
+
 def _is_open_parameter(py: Program, name: cst.Name) -> bool:
     given = (b for b in bindings(py, name) if isinstance(b.binder, cst.Param))
     return name.value != "self" and any(not given_by(py, name, binding) for binding in given)

@@ -5,6 +5,7 @@ import shlex
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -15,7 +16,10 @@ from rhlint.facts.harness.shell_syntax import (
     constant_truth,
     descendants,
     exits,
+    fails_after,
     is_harmless,
+    is_in_a_branch,
+    only_remarks,
     parse,
     parts,
     program_of,
@@ -47,23 +51,12 @@ def shell_commands(script: Script) -> list[Command]:
     return _Reader(script).read()
 
 
-def _fails_after(node: Node) -> bool:
-    """As in `if check; then exit 0; fi; exit 1`."""
-    later = [part for part in parts(node.parent or node) if part.start_byte > node.start_byte]
-    return any(exits(part) and not always_succeeds(part) for part in later)
-
-
-def _is_in_a_branch(node: Node) -> bool:
-    while node.parent and node.type not in ("if_statement", "case_statement"):
-        node = node.parent
-    return node.parent is not None
-
-
 class _Reader:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._source = script.text.encode(errors="replace")
         self._breaks = [match.start() for match in re.finditer(b"\n", self._source)]
+        self._root = parse(self._source)
         self._variables = dict(script.variables)
         self._errexit, self._pipefail = script.errexit, script.pipefail
         self._trap: Flaw | None = None
@@ -73,7 +66,7 @@ class _Reader:
 
     def read(self) -> list[Command]:
         fate = _Fate(self._script.flaw)
-        self._visit(parse(self._source), fate)
+        self._visit(self._root, fate)
         # A function may be called by `"$@"`, by a trap or by a script that sources this one.
         for name, body in list(self._functions.items()):
             if name not in self._calls:
@@ -81,6 +74,11 @@ class _Reader:
                 idle = Flaw("never runs", f"nothing calls {name}()", self._place(body), False)
                 self._visit(body, fate.under(None if reachable else idle))
         return self._commands
+
+    @cached_property
+    def _acting_lines(self) -> list[str]:
+        acting = (part for part in parts(self._root) if not only_remarks(part))
+        return [line for part in acting for line in text_of(part).split("\n")]
 
     def _visit(self, node: Node, fate: _Fate) -> None:
         if node.type in _SEQUENCES:
@@ -144,7 +142,7 @@ class _Reader:
             test, truth = parts(test)[0], None
         else:
             truth = constant_truth(test)
-        checked = self._can_fail(rest) or _fails_after(node)
+        checked = self._can_fail(rest) or fails_after(node)
         ignored = self._flaw("no branch of the `if` around it fails", node, is_harmless(rest))
         self._visit(test, _Fate(fate.always).under(None if checked else ignored))
         dead = Flaw("never runs", f"`if {brief(test)}` rules it out", self._place(test))
@@ -181,7 +179,7 @@ class _Reader:
         flaw = fate.always or self._trap or (None if self._errexit else fate.without_errexit)
         variables = self._variables | self._assignments(parts(node))
         place, job = self._place(node), self._script.job
-        modes = self._errexit, self._pipefail, self._script.is_conditional or _is_in_a_branch(node)
+        modes = self._errexit, self._pipefail, self._script.is_conditional or is_in_a_branch(node)
         self._commands.append(Command(tuple(words), place, job, flaw, variables, *modes))
 
     def _obey(self, words: Sequence[str], node: Node) -> None:
@@ -203,7 +201,7 @@ class _Reader:
                 fails = depth < 2 and self._can_fail([self._functions[name]], depth + 1)
             elif node.type == "variable_assignment":
                 variable = re.compile(rf"[$({{ ]{re.escape(text_of(parts(node)[0]))}\b(?!=)")
-                lines = filter(variable.search, self._script.text.split("\n"))
+                lines = filter(variable.search, self._acting_lines)
                 fails = any(map(_DECIDES.search, lines))
             elif node.type == "test_command":
                 is_statement = not node.parent or node.parent.type != "if_statement"

@@ -61,6 +61,27 @@ def constant_truth(node: Node) -> bool | None:
     return None
 
 
+def fails_after(node: Node) -> bool:
+    """As in `if check; then exit 0; fi; exit 1`."""
+    later = [part for part in parts(node.parent or node) if part.start_byte > node.start_byte]
+    return any(exits(part) and not always_succeeds(part) for part in later)
+
+
+def is_in_a_branch(node: Node) -> bool:
+    while node.parent and node.type not in ("if_statement", "case_statement"):
+        node = node.parent
+    return node.parent is not None
+
+
+def only_remarks(node: Node) -> bool:
+    """Whether it is an `if` that does no more than print what it finds."""
+    if node.type != "if_statement":
+        return False
+    branches = parts(node)[1:]
+    acts = (re.search(r"\b(exit|return)\b|>(?!&2)|\w=", text_of(part)) for part in branches)
+    return is_harmless(branches) and not any(acts)
+
+
 def is_harmless(nodes: Iterable[Node]) -> bool:
     """Whether these statements do nothing but talk."""
     commands = (node for node in descendants(nodes) if node.type == "command")
