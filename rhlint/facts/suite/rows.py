@@ -1,6 +1,6 @@
 """What became of each row of a table-driven test that is still there."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from rhlint.context import Context, fact
@@ -32,19 +32,26 @@ def _changes(context: Context, tests: Pair) -> Iterator[RowChange]:
         return frozenset(cell for cell in row.values.items() if cell[0] in shared) or None
 
     same = Matcher(old, new)
-    pairs = same.by_key(lambda row: (code_of(row), bool(row.skips)))
+    pairs = same.by_key(lambda row: (_as_written(row), code_of(row), bool(row.skips)))
+    pairs += same.by_key(lambda row: (tuple(row.values.items()), bool(row.skips)))
+    pairs += same.by_key(lambda row: (code_of(row), bool(row.skips)))
     pairs += same.by_key(code_of)
     pairs += same.by_key(in_shared_columns)
     yield from (RowChange(tests, *pair) for pair in pairs)
 
-    kept = set(map(code_of, new))
-    lost = [r for r in same.old if code_of(r) not in kept and not survivors(context).has_row(r)]
+    kept = {_as_written(row) for row, _ in pairs}  # so that a duplicate may go
+    lost = [r for r in same.old if _as_written(r) not in kept and not survivors(context).has_row(r)]
     rest = Matcher(lost, same.new)
     pairs = rest.by_likeness(lambda row: features_of(code_of(row)), 0.3)
     pairs += rest.by_key(lambda row: frozenset(row.values))
     yield from (RowChange(tests, *pair) for pair in pairs)
     # A table that is gone as a whole may be computed now, out of a reader's sight.
     yield from (RowChange(tests, row, None) for row in rest.old if shared & row.values.keys())
+
+
+def _as_written(row: Row) -> Hashable:
+    """Rows of two tables can have the same code, and so can `one.parse` and `other.parse`."""
+    return tuple(row.values), row.place.code
 
 
 def code_of(row: Row) -> Code:
