@@ -107,14 +107,17 @@ def _filters(context: Context, old: Run, new: Run, siblings: list[Run]) -> Itera
         # A filter that the job's matrix fills in shares the tests out.
         if old.is_sideline or limit.subject.startswith(("${matrix_", "${inputs_")):
             yield note(message, new.place_of(limit), was)
-        elif (
-            test
-            and old.job[0] == new.job[0]
-            and not is_covered(old, working_runs(context, "new", old))
-        ):
+        elif test and old.job[0] == new.job[0] and not _runs_elsewhere(context, old, test.path):
             yield error(message, new.place_of(limit), was, Evidence(test, "no longer run"))
         else:
             yield warning(message, new.place_of(limit), was)
+
+
+def _runs_elsewhere(context: Context, old: Run, test: str) -> bool:
+    """Whether another run takes all that `old` did, or asks for this test file by name."""
+    others = working_runs(context, "new", old)
+    named = (path for run in others if not run.limits for path in run.arguments.paths)
+    return is_covered(old, others) or test in (path.removeprefix("./") for path in named)
 
 
 def _picks_up(sibling: Run, limit: Limit) -> bool:
