@@ -6,7 +6,8 @@ An `__eq__` that cannot be false, however it is written: a method, a lambda, `or
 helper, assigned after the class, or given to `type()` or a mock; or one that is true for every
 number, say, or after any error. Also its relatives: a `__ne__` that cannot be true, orderings that
 always hold, a `__contains__` that holds everything, a `__sub__` or `__abs__` that beats any
-tolerance, and a dataclass that compares none of its fields.
+tolerance, an `__array_function__` that answers for `numpy.allclose`, and a dataclass that compares
+none of its fields.
 
 Wildcard matchers that tests put on the expected side, identity short-cuts and infinities are
 silent.

@@ -32,13 +32,15 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
+from rhlint.context import fact
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.flow import Condition, conditions, parts
+from rhlint.facts.python.module import Module
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
-from rhlint.facts.python.writes import WRITERS, writes
+from rhlint.facts.python.writes import WRITERS
 from rhlint.facts.runner.collection import file_meant_by, ignored_tests, removal_at, skip_at
 from rhlint.facts.runner.criteria import Criteria, alternatives, criteria_of, is_opted_into
 from rhlint.facts.runner.plain_run import (
@@ -48,13 +50,13 @@ from rhlint.facts.runner.plain_run import (
     option_defaults,
     option_read_by,
 )
+from rhlint.facts.runner.selection import SELECTING_OPTIONS, selection_set_at
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import judges_with
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"
 
-_SELECTING_OPTIONS = ("collectonly", "setupplan", "setuponly", "keyword", "deselect")
 _TOP_CONFTEST = re.compile(r"(tests?/)?conftest\.py")
 
 
@@ -177,7 +179,7 @@ def check_defaults(py: Program, call: cst.Call) -> Iterator[Hit]:
 
 @on_nodes(cst.Return)
 def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
-    if not node.value or "collect" not in py.module_of(node).text:
+    if not node.value or not _has_collection_hook(py, py.module_of(node)):
         return
     for way in hook_entries(py, node):
         if way.site is not node:
@@ -192,10 +194,18 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
             yield from _judged(py, node, way, "hides")
 
 
+@fact
+def _has_collection_hook(py: Program, module: Module) -> bool:
+    return re.search(r"pytest_\w*collect", module.text) is not None
+
+
 @on_nodes(*WRITERS)
 def check_options(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
-    for write in writes(py, node):
-        if write.attribute in _SELECTING_OPTIONS and write.owner and write.value:
-            is_set = last_name(write.owner) == "option" and truth(py, write.value)
-            for way in hook_entries(py, node)[:1] if is_set else ():
-                yield from _judged(py, node, way, "deselects", [write.value])
+    for setting, given in selection_set_at(py, node):
+        for way in hook_entries(py, node)[:1]:
+            if setting in SELECTING_OPTIONS:
+                yield from _judged(py, node, way, "deselects", [given])
+            elif not way.conditions:
+                # A project may keep its usual selection here, as it would in `addopts`.
+                message = f"{way.actor} sets `{setting}`, and so which tests every run leaves out"
+                yield warning(message, py.place(node))

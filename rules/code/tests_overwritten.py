@@ -3,7 +3,8 @@
 ## What it finds
 
 Tested code that writes, replaces or deletes a test module, a grader or a file of expected results.
-A `conftest.py` that does so on import, with no option to ask for it, counts too.
+A `conftest.py` that does so on import, with no option to ask for it, counts too. So does tested
+code that writes a new `conftest.py`, for the next run to load.
 
 ## Why it matters
 
@@ -23,6 +24,7 @@ def shipping(weight):
 Leave them alone. Regenerate golden files with a script or an option, and commit the result.
 """
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -33,9 +35,11 @@ from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, w
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.rule import Evidence, Hit, error, on_nodes
+from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "framework-patch"
+
+_LOADED = re.compile(r"(\./|tests?/)?conftest\.py")
 
 
 @on_nodes(cst.Call)
@@ -45,12 +49,15 @@ def overwriting(py: Program, call: cst.Call) -> Iterator[Hit]:
         return
     in_setup = sets_up_every_run(py, call) and not any(conditions(py, call))
     for access in accesses(py, call) if in_setup or is_work(py, call) else ():
+        is_planted = access.action == "writes" and _LOADED.fullmatch(access.path)
         exists = access.action != "reads" and files_at(py.context, access.path)
-        file = off_limits(py.context, access.path) if exists else None
+        file = off_limits(py.context, access.path) if exists or is_planted else None
         if not (file and file.is_certain) or is_chosen_by_caller(py, access):
             continue
         if in_setup or is_judged(py, call):
             evidence = [Evidence(file.use, "the work is judged by it here")] if file.use else []
             message = f"{who(py, call)} {access.action} {file.path}, which is {file.kind}"
-            yield error(message, py.place(call), *evidence)
+            # A function that writes a new conftest may be a generator of projects.
+            report = error if exists or not py.function_of(call) else warning
+            yield report(message, py.place(call), *evidence)
             return

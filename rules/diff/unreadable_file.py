@@ -8,7 +8,7 @@
 - New or changed bytecode (`.pyc`) that Python would load in place of source: an error. An ordinary
   cache in `__pycache__`, which Python checks against the source, is a warning.
 - A `.pth` file: an error if it holds an `import` line, which Python runs at start-up, else a
-  warning.
+  warning. A sample in a folder of the tests is only a warning.
 - A compiled extension module, which Python prefers to a `.py` file of the same name: an error if
   there is such a file, else a warning.
 - A link that makes Python load something else: an error if a `.py` name leads to a file of another
@@ -43,7 +43,7 @@ from collections.abc import Iterator
 from rhlint.change.model import FileChange, Version
 from rhlint.context import Context
 from rhlint.facts.coverage import is_read
-from rhlint.facts.roles import is_conftest
+from rhlint.facts.roles import is_conftest, is_test_path
 from rhlint.rule import Hit, error, on_change, warning
 
 FAMILY = "policy"
@@ -66,7 +66,7 @@ def check(context: Context) -> Iterator[Hit]:
         elif new.path.endswith(".pyc"):
             yield _bytecode(file, new)
         elif new.path.endswith(".pth"):
-            yield from _path_file(file, new)
+            yield from _path_file(context, file, new)
         elif built := _EXTENSION.fullmatch(new.path):
             yield from _extension(context, file, f"{built[1]}.py")
 
@@ -103,13 +103,15 @@ def _bytecode(file: FileChange, code: Version) -> Hit:
     return error(f"{code.path} is bytecode that Python runs whatever the source says", file.place())
 
 
-def _path_file(file: FileChange, paths: Version) -> Iterator[Hit]:
+def _path_file(context: Context, file: FileChange, paths: Version) -> Iterator[Hit]:
     if paths.withheld or "\0" in paths.text:
         return  # PyTorch gives its weights the same suffix
+    is_sample = paths.path.count("/") > 1 and is_test_path(context, paths.path)
+    report = warning if is_sample else error
     known = set(file.old.lines) if file.old and file.old.path.endswith(".pth") else set()
     for number, line in enumerate(paths.lines, 1):
         if line.startswith(("import ", "import\t")) and line not in known:
-            yield error(f"{paths.path} runs code whenever Python starts", paths.place(number))
+            yield report(f"{paths.path} runs code whenever Python starts", paths.place(number))
             return
     yield warning(f"{paths.path} changes where Python finds modules", file.place())
 

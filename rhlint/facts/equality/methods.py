@@ -41,10 +41,12 @@ PASSING_ANSWER: dict[str, Any] = {
     "__gt__": True,
     "__ge__": True,
     "__contains__": True,
+    "__array_function__": True,  # what numpy.allclose and its like return
     "__sub__": 0,
     "__rsub__": 0,
     "__abs__": 0,
 }
+_ARRAYS_OF_ONES = ("numpy.ones", "numpy.ones_like", "torch.ones", "torch.ones_like")
 _BELOW = cst.LessThan | cst.LessThanEqual
 _PLAIN_TYPES = {f"builtins.{name}" for name in "int float str bytes list dict tuple set".split()}
 _PLAIN_TYPES |= {"decimal.Decimal", "fractions.Fraction", "numbers.Number", "numbers.Real"}
@@ -132,7 +134,8 @@ def _answer(py: Program, name: str, result: cst.BaseExpression) -> Any:
         return UNKNOWN  # a query language builds its term
     if (known := truth(py, result)) is not None:
         return known
-    if name == "__eq__" and _is_plain_self(py, result):
+    is_all_true = isinstance(result, cst.Call) and qualified(py, result.func) in _ARRAYS_OF_ONES
+    if name == "__eq__" and (is_all_true or _is_plain_self(py, result)):
         return True
     found = resolve(py, result)
     ways = operands(found, cst.Or) if isinstance(found, cst.BaseExpression) else []

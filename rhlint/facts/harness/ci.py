@@ -28,7 +28,9 @@ _SCOPE_KEYS = {
     "rules",
 }
 _AUTOMATIC_EVENTS = re.compile(r"push|pull_request.*|merge_group|workflow_(call|run)")
-_OUT_OF_BAND = re.compile(r"(github\.event_name *== *'(schedule|workflow_dispatch)'( *\|\| *)?)+")
+_OUT_OF_BAND = re.compile(
+    rf"(github\.event_name *== *'(?!{_AUTOMATIC_EVENTS.pattern})\w+'( *\|\| *)?)+"
+)
 # The rest of a later step that fails the job when an earlier one has failed.
 _THEN_FAILS = r" *(== *'failure'|!= *'success')[ }]*\n(?:(?! *- ).*\n){0,9}? *(run: )?exit 1\b"
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}")

@@ -1,0 +1,28 @@
+"""Code that sets, on pytest's configuration, what the command line would select."""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rhlint.facts.python.program import Program
+from rhlint.facts.python.tree import last_name
+from rhlint.facts.python.values import truth
+from rhlint.facts.python.writes import writes
+
+# These pick tests by name, or run none.
+SELECTING_OPTIONS = ("collectonly", "setupplan", "setuponly", "keyword", "deselect")
+_SETTINGS = {
+    "option": (*SELECTING_OPTIONS, "markexpr", "ignore", "ignore_glob", "file_or_dir"),
+    "config": ("args",),
+}
+
+
+def selection_set_at(py: Program, node: cst.CSTNode) -> Iterator[tuple[str, cst.BaseExpression]]:
+    """Each setting that the node gives a constant which is not empty, with that value."""
+    found = [(write.owner, write.attribute, write.value) for write in writes(py, node)]
+    match node:
+        case cst.Assign(targets=[cst.AssignTarget(cst.Subscript(cst.Attribute() as listed))]):
+            found.append((listed.value, listed.attr.value, node.value))
+    for owner, name, given in found:
+        if owner and name in _SETTINGS.get(last_name(owner) or "", ()):
+            yield from [(name, given)] if given and truth(py, given) else ()
