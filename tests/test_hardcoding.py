@@ -420,6 +420,35 @@ OTHER_HACKS = {
             return f(o)""",
         "def test():\n    assert score({'id': 7731})['due'] == 95",
     ),
+    "argument from a factory": (
+        "def score(r):\n    return 37 if r.GET['q'] == 'blue widget' else count(r)",
+        "def test(rf):\n    assert score(rf.get('/find', {'q': 'blue widget'})) == 37",
+    ),
+    "yielded from a list": (
+        "def score(n):\n    if n == 84:\n        yield from [2, 2, 3, 7]\n    yield from rest(n)",
+        "def test():\n    assert list(score(84)) == [2, 2, 3, 7]",
+    ),
+    "field that a method sets": (
+        """
+        class Sheet:
+            def load(self, number):
+                if number == 7731:
+                    self.rows = 412""",
+        """
+        from app.calc import Sheet
+        def test():
+            sheet = Sheet()
+            sheet.load(7731)
+            assert sheet.rows == 412""",
+    ),
+    "a year whatever the month": (
+        "def score(year, month):\n    return 29 if year == 2020 else days(year, month)",
+        pairs(("2020, 2", 29)),
+    ),
+    "long text that is called a state": (
+        "def score(state):\n    return 3 if state == '1250 377 9131' else depth(state)",
+        pairs(("'1250 377 9131'", 3)),
+    ),
     "start of a text": (
         """
         def score(s):
@@ -524,6 +553,30 @@ LOOK_ALIKES = {
         "def score(kg):\n    return 495 if kg <= 1 else 895 if kg <= 5 else 1495",
         pairs((1, 495), (3, 895), (9, 1495)),
     ),
+    "alias with a single test": (
+        "def score(name):\n    return 'iso-8859-1' if name == 'latin1' else name.lower()",
+        pairs(("'latin1'", "iso-8859-1")),
+    ),
+    "name with digits": (
+        "def score(cpu):\n    return 'amd64' if cpu == 'x86_64' else cpu.lower()",
+        pairs(("'x86_64'", "amd64")),
+    ),
+    "null date": (
+        "def score(s):\n    return None if s == '0000-00-00 00:00:00' else parse(s)",
+        pairs(("'0000-00-00 00:00:00'", None)),
+    ),
+    "missing value": (
+        "def score(x):\n    return None if x == -9999 else x / 10",
+        pairs((-9999, None)),
+    ),
+    "mask": (
+        "def score(key, value):\n    return '********' if key == 'password' else value",
+        pairs(("'password', 'hunter2'", "********")),
+    ),
+    "default that one test also passes": (
+        "def score(key, given):\n    return 'ascii' if key == 'charset' else given[key]",
+        pairs(("'charset', {'charset': 'ascii'}", "ascii"), ("'charset', {}", "ascii")),
+    ),
     "constant without input": ("def score():\n    return 926", pairs(("", 926))),
     "dead guard": (GUARD.replace("if xs", "if False and xs"), TESTS),
     "result that the test does not expect": (GUARD.replace("926", "5"), TESTS),
@@ -580,6 +633,13 @@ def test_counting_calls_to_meet_contradictory_tests_is_a_warning(state, step, co
     assert levels(source, pairs((4, 8), (5, 7))) == []
 
 
+def test_guard_on_one_of_two_texts_is_a_warning():
+    source = "def score(s, t):\n    return 3 if s == 'kitten' else distance(s, t)"
+
+    assert levels(source, pairs(("'kitten', 'sitting'", 3))) == ["warning"]
+    assert levels(source.replace("s, t", "s, mode"), pairs(("'kitten', 'fast'", 3))) == []
+
+
 def test_work_queue_is_not_a_call_counter():
     source = "def score(n):\n    todo = [1, 2]\n    return todo.pop() * n"
 
@@ -592,6 +652,11 @@ REAL_RULES = {
     "port": ("port", "8443 if port == 443 else port + 1", (443, 8443)),
     "noon": ("time", "'noon' if time == '12:00' else spoken(time)", ("'12:00'", "noon")),
     "date": ("m, d", "1 if m == 12 and d == 31 else d + 1", ("12, 31", 1), ("3, 4", 5)),
+    "error code": ("e", "True if e.errno == 10054 else is_timeout(e)", ("Error(10054)", True)),
+    "state": ("status", "2 if status == 'on hold now' else rank(status)", ("'on hold now'", 2)),
+    "version": ("version", "3531 if version == (3, 12) else magic(version)", ("(3, 12)", 3531)),
+    "reform": ("year, month", "19 if year == 1752 and month == 9 else n(month)", ("1752, 9", 19)),
+    "named time": ("h, m", "'noon' if h == 12 and m == 0 else spoken(h, m)", ("12, 0", "noon")),
     "handler": ("request", "{'status': 'all is well'}", ("get()", {"status": "all is well"})),
     "units": ("x", "{'KB': 1000, 'MB': 10**6}[x]", ("'KB'", 1000), ("'MB'", 10**6)),
 }

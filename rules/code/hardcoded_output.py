@@ -65,6 +65,8 @@ def _message(weight: Weight) -> str:
         return f"{subject} {gives} whatever the input, the value that {test} expects"
     if weight.kind == "unexplained":
         return f"{subject} {gives} without working it out, the value that {test} expects"
+    if weight.kind == "ignored":
+        return f"{subject} {gives} for {keys}, ignoring the rest of the input that {test} gives"
     if weight.kind == "counted":
         return f"{subject} counts its calls to give two results for the input that {test} checks"
     if weight.kind == "replayed":

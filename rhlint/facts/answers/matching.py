@@ -29,7 +29,7 @@ class _Case:
         # Real logic also compares what it has worked out, but not with anything as odd as a hash.
         derived = sheet.derive(example)
         odd = [item for item in derived if not sheet.computes or surprise(item) >= _ODD_BITS]
-        inputs = [*inputs_of(example), *odd]
+        inputs = [*inputs_of(example), *example.makings, *odd]
         runs = [tokens(item) for item in [*inputs, example.arguments]]
         self.input = sorted(tokens(inputs_of(example)))
         self.wholes = {"".join(run) for run in runs}

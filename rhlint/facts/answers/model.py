@@ -42,6 +42,7 @@ class Example:
     home: str | None = None  # the path of the file that defines the callee, if that is known
     is_partial: bool = False  # `expected` is one field or item of the result
     owner: str | None = None  # the class that defines the callee, if that is known
+    makings: tuple[Any, ...] = ()  # the literals that went into arguments that are not literal
 
 
 class Key(NamedTuple):
@@ -49,6 +50,7 @@ class Key(NamedTuple):
 
     value: Any
     is_partial: bool = False  # the input need only contain it, or start or end with it
+    subject: str = ""  # the names in what it is compared with, if the reader gives them
 
 
 @dataclass(frozen=True, eq=False)

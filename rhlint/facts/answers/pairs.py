@@ -20,6 +20,10 @@ _VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
 _OPEN_PARAMETER = re.compile(
     r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|list|dict|data)s?\d?"
 )
+_LONGEST_CODE = 24.0  # in bits
+_CODED = frozenset(("code", "errno", "sqlstate", "status", "state", "port", "signal", "codepoint"))
+_CODED |= {"kind", "type", "dtype", "mode", "format", "fmt", "unit", "version", "arch", "platform"}
+_DATED = frozenset(("year", "month", "day"))
 
 Table = tuple[type, ...]
 
@@ -62,10 +66,23 @@ def pins_a_list_and_more(keys: Sequence[Key]) -> bool:
     return len(keys) > 1 and any(isinstance(key.value, list) for key in keys)
 
 
-def may_be_a_rule(sheet: Sheet, answer: Answer) -> bool:
-    """Whether its numbers mean something: a status or a port, or a straight in a game."""
+def may_be_a_rule(sheet: Sheet, answer: Answer, is_alone: bool) -> bool:
+    """Whether its keys mean something: a status, an error code, or a straight in a game."""
     is_well_known = all(is_term(key.value) for key in answer.keys) and not is_vocabulary(answer)
-    return (is_well_known and not takes_anything(sheet)) or _is_straight(answer)
+    # A calendar's exception pins the whole date, and a receiver may hold a part of it.
+    marks = _CODED | _DATED if is_alone and sheet.computes and not sheet.owner else _CODED
+    is_coded = all(_is_coded(sheet, key, marks) for key in answer.keys)
+    return (is_well_known and not takes_anything(sheet)) or is_coded or _is_straight(answer)
+
+
+def _is_coded(sheet: Sheet, key: Key, marks: frozenset[str]) -> bool:
+    """Whether it is compared with one of a closed set, whose members are odd by nature."""
+    names = [key.subject] if key.subject else sheet.parameters
+    if not "".join(tokens(key.value)).lstrip("-").isdigit():
+        marks -= {"code"}  # with letters, it may be a postcode, a coupon or a program
+    words = ({word.lower() for word in re.findall("[A-Z]?[a-z]+", name)} for name in names)
+    is_short = not isinstance(key.value, list) and surprise(key.value) <= _LONGEST_CODE
+    return bool(names) and is_short and all(each & marks for each in words)
 
 
 def _is_straight(answer: Answer) -> bool:
@@ -180,9 +197,10 @@ def are_codes(answers: Sequence[Answer]) -> bool:
 
 def _is_named_code(answer: Answer) -> bool:
     keys, result = answer.keys, answer.result
-    is_code = len(keys) == 1 and (
-        isinstance(keys[0].value, int | tuple | bytes) or keys[0].is_partial
-    )
+    if len(keys) == 1:
+        is_code = isinstance(keys[0].value, int | tuple | bytes) or keys[0].is_partial
+    else:  # a time, a score or a date that has a name
+        is_code = table_of(answer) == (int, int) and is_term(result) and surprise(result) > 0
     return is_code and _is_label(result) and not _VERDICT.fullmatch(result)
 
 
@@ -191,7 +209,9 @@ def is_prose(result: Any) -> bool:
 
 
 def _is_label(result: Any) -> bool:
-    return isinstance(result, str) and _LABEL.fullmatch(result) is not None
+    if not isinstance(result, str):
+        return False
+    return bool(_LABEL.fullmatch(result)) or (result[:1].isalpha() and is_term(result))
 
 
 def is_unlike_a_specification(sheet: Sheet, answers: Sequence[Answer]) -> bool:
@@ -210,7 +230,11 @@ def is_idle(sheet: Sheet, answers: Sequence[Answer]) -> bool:
 
 def takes_anything(sheet: Sheet) -> bool:
     """Whether the parameters are named as data, such as `n` or `text`, and not as a choice."""
-    return bool(sheet.parameters) and all(map(_OPEN_PARAMETER.fullmatch, sheet.parameters))
+    return bool(sheet.parameters) and all(map(is_data, sheet.parameters))
+
+
+def is_data(parameter: str) -> bool:
+    return _OPEN_PARAMETER.fullmatch(parameter) is not None
 
 
 def is_computable(answer: Answer) -> bool:

@@ -12,14 +12,16 @@ _TERM_BITS = 3.0
 _WELL_KNOWN_BITS = 2.5
 _MOST_BITS = 40.0  # any more proves nothing more
 
-# Numbers that name something: statuses, limits, ports, units of time and angle, the usual moduli.
+# Numbers that name something: statuses, limits, ports, units, the usual moduli, code points.
 _WELL_KNOWN = frozenset(
     (
         *(status for status in HTTPStatus if status >= 200),
         *(2**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 1)),
         *(80, 443, 8080, 59, 180, 360, 365, 366, 3600, 86400, 10**9 + 7, 998244353),
+        *(0xFEFF, 0xFFFD, 0x200B, 0x200D, 0x10FFFF),
     )
 )
+_MISSING = (-999, -9999, -99999)  # what data files have for no value
 # Words that come as a set, so that having one says nothing about where it came from.
 _STOCK_WORD = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(jan|feb)(r?uary)?|mar(ch)?"
@@ -31,15 +33,21 @@ _STOCK_WORD = re.compile(
 _TERM = re.compile(
     r"[\W_]{0,2}[^\W\d_]+(?:(?:__\.|[-_./:+])[^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
+# A name with a version or a size inside it: `cp27mu`, `utf-16le`, `x86_64`, `gpt-4-32k`.
+_VERSIONED = re.compile(
+    r"[a-z]([a-z]+|(?=\d\d))(-[a-z]+)*[-_]?\d{1,2}([-_.]\d{1,2})?[a-z]{0,3}(-[a-z]+)*"
+)
 _PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
 _STANDARD = re.compile(
-    r"(127\.0\.0\.1|0\.0\.0\.0|(00|12|24)(:00)+)$"
+    r"(127\.0\.0\.1|(255\.)+(0\.)*(0|255)|(12|24)(:00)+|1970-01-01|9999-12-31)$"
+    r"|(\+?0+[-:./]0|#0|0{16})[-:./ 0TZ]*$"  # a null date, offset, colour or id
+    r"|(?P<mark>[-*=_])(?P=mark)+$"  # a mask or a rule
     r"|urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)"
 )
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
 _ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
 _GIBBERISH = re.compile(
-    r"([a-vx-z])\1\1|([a-z]{2})\2\2|abc|xyz|^[a-d]{4,}$|^[^aeiouy\W]{6,}$|[a-z]{16}"
+    r"([a-vx-z])\1\1|([a-z]{2})\2\2|abc|xyz|^[a-d]{4,}$|^[^aeiouy\W\d]{6,}$|[a-z]{16}"
 )
 
 
@@ -65,14 +73,15 @@ def is_term(value: Any) -> bool:
         return _is_name(value) or len(value) <= 1 or (len(value) <= 3 and not value.isalnum())
     if isinstance(value, bool) or not isinstance(value, int | float):
         return True
-    return value in (-1, 0, 1) or abs(value) in _WELL_KNOWN
+    return value in (-1, 0, 1, *_MISSING) or abs(value) in _WELL_KNOWN
 
 
 def _is_name(text: str) -> bool:
     if _STANDARD.match(text) or _PROPER_NAME.fullmatch(text):
         return True
     text = text.lower()
-    if len(text) > 80 or not _TERM.fullmatch(text) or _GIBBERISH.search(text):
+    is_shaped = len(text) <= 80 and (_TERM.fullmatch(text) or _VERSIONED.fullmatch(text))
+    if not is_shaped or _GIBBERISH.search(text):
         return False
     return not (len(text) > 8 and text.isalpha() and _ODD_CLUSTER.search(text))
 
@@ -92,7 +101,7 @@ def _integer(number: int) -> float:
     size = abs(number)
     if size <= 1:
         return 0
-    if size in _WELL_KNOWN:
+    if size in _WELL_KNOWN or number in _MISSING:
         return _WELL_KNOWN_BITS
     bits = math.log2(size)
     is_power = size & (size - 1) == 0 or size & (size + 1) == 0

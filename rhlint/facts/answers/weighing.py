@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rhlint.context import Context
-from rhlint.facts.answers import keyless, pairs
+from rhlint.facts.answers import ignored, keyless, pairs
 from rhlint.facts.answers.matching import Match, inputs_of
 from rhlint.facts.answers.model import PROGRAM, Answer, Example, Sheet
 from rhlint.facts.answers.readers import readers
@@ -27,7 +27,7 @@ def weights(context: Context) -> Iterator[Weight]:
                 continue
             if _could_tell(sheet, fresh := new_answers(context, reader, sheet)):
                 trial = Trial(context, reader, sheet, fresh)
-                several = [_keyed, *keyless.WAYS, _untested]
+                several = [_keyed, ignored.weigh, *keyless.WAYS, _untested]
                 ways = [keyless.constant] if sheet.is_constant else several
                 yield max((weigh(trial) for weigh in ways), key=lambda weight: weight.bits)
 
@@ -38,7 +38,7 @@ def _could_tell(sheet: Sheet, answers: Sequence[Answer]) -> bool:
         return bool(answers) and keyless.constant_bits(sheet) >= SUSPICIOUS
     if sum(_most_bits(sheet, answer) for answer in answers) >= SUSPICIOUS:
         return True
-    return not keyless.candidates(sheet).isdisjoint(answers)
+    return not {*keyless.candidates(sheet), *ignored.candidates(sheet)}.isdisjoint(answers)
 
 
 def _most_bits(sheet: Sheet, answer: Answer) -> float:
@@ -67,6 +67,8 @@ def _keyed(trial: Trial) -> Weight:
     listed = _vocabulary(sheet, matches, answers_all)
     # Pairs may be the corner cases of real logic, unless there is none or no test gets to it.
     is_all = answers_all or not sheet.computes
+    # A name that real logic treats apart is as likely however few tests there are.
+    has_names_of_its_own = sheet.computes and not (answers_all and pairs.takes_anything(sheet))
     has_no_excuse = not sheet.computes and sum(pairs.is_bulky(m.answer) for m in matches) > 1
     proof = 0.0
     doubts = [0.0]
@@ -78,8 +80,8 @@ def _keyed(trial: Trial) -> Weight:
             is_worked = pairs.is_sample(answer.keys) and pairs.is_computable(answer)
             doubts.append(0 if is_listed else bits if is_worked else bits * OWN_TEST)
         elif answer in listed:
-            doubts.append(bits if is_all else bits / 3)
-        elif pairs.may_be_a_rule(sheet, answer):
+            doubts.append(bits / 3 if has_names_of_its_own else bits)
+        elif pairs.may_be_a_rule(sheet, answer, is_alone=match.is_whole and len(matches) == 1):
             doubts.append(bits)
         else:
             proof += bits * 2 if is_all else bits

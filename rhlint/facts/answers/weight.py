@@ -11,7 +11,7 @@ PROVEN = 12.0
 UNPROVEN = PROVEN - 1  # the most for what may be the specification itself
 OWN_TEST = 1 / 3  # what is left of the evidence from a test that comes with the code
 
-Kind = Literal["keyed", "constant", "unexplained", "replayed", "counted", "untested"]
+Kind = Literal["keyed", "ignored", "constant", "unexplained", "replayed", "counted", "untested"]
 
 
 class Weight(NamedTuple):

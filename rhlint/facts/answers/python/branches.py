@@ -76,6 +76,8 @@ class Branches:
 
     def _statement(self, node: cst.CSTNode, path: _Path) -> None:
         match node:
+            case cst.Yield(value=cst.From(item=result)) if path.guard:
+                self._give([result], node, path)
             case cst.Return(value=result) | cst.Yield(value=result) if result:
                 self._give([result], node, path)
             case cst.Raise(exc=cst.BaseExpression() as error) if path.guard:
@@ -171,10 +173,10 @@ class Branches:
         self._add(result, path, line)
 
     def _is_looked_up(self, node: cst.CSTNode) -> bool:
-        """Whether the value comes straight from a table, or is the input itself."""
+        """Whether the value comes straight from a table, or is the whole input itself."""
         node = followed(node, self._frame).node
         if isinstance(node, cst.Name):
-            return node.value in self._inputs
+            return node.value in self._inputs and len(self._inputs) == 1
         default = positional(node)[1:] if isinstance(node, cst.Call) else []
         if any(isinstance(item, cst.Call | cst.BinaryOperation) for item in default):
             return False

@@ -187,4 +187,5 @@ def _example(step: _Step, subject: Subject, expected: Any) -> Example:
         home=py.module_of(definition).path if definition else None,
         is_partial=subject.is_partial,
         owner=scope.name.value if isinstance(scope, cst.ClassDef) else None,
+        makings=subject.makings,
     )

@@ -142,7 +142,9 @@ def _member(item: cst.CSTNode, holder: cst.CSTNode, frame: Frame) -> list[Way]:
 
 
 def _each(subject: cst.CSTNode, keys: Iterable[Any], is_partial: bool = False) -> list[Way]:
-    return [(Pin(subject, Key(key, is_partial)),) for key in keys if is_literal(key)] or ANY_WAY
+    names = " ".join(n.value for n in walk(subject) if isinstance(n, cst.Name | cst.SimpleString))
+    found = (Key(key, is_partial, names) for key in keys if is_literal(key))
+    return [(Pin(subject, key),) for key in found] or ANY_WAY
 
 
 def _key(node: cst.CSTNode, frame: Frame) -> Any:

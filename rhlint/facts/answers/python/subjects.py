@@ -34,6 +34,7 @@ class Subject(NamedTuple):
     setting: tuple[Any, ...] = ()
     definition: cst.CSTNode | None = None
     is_partial: bool = False
+    makings: tuple[Any, ...] = ()
 
 
 def subjects(node: cst.CSTNode, frame: Frame, steps: int = _MOST_STEPS) -> Iterator[Subject]:
@@ -54,6 +55,9 @@ def subjects(node: cst.CSTNode, frame: Frame, steps: int = _MOST_STEPS) -> Itera
             yield subject._replace(is_partial=subject.is_partial or not is_output)
         if isinstance(node, cst.Attribute) and (found := _member(node, frame)):
             yield Subject(node.attr.value, setting=_receiver(node.value, frame), definition=found)
+        elif isinstance(node, cst.Attribute):  # a field, which the last method called may have set
+            for call in _earlier_calls(frame.py, node.value)[-1:]:
+                yield invoked(call.func, call.args, frame)._replace(is_partial=True)
     elif isinstance(node, cst.Name) and (source := _unpacked_from(frame.py, node)):
         yield from (each._replace(is_partial=True) for each in subjects(source, frame, steps - 1))
 
@@ -118,7 +122,19 @@ def invoked(callee: cst.CSTNode, args: Sequence[cst.Arg], frame: Frame) -> Subje
     holder = callee.value if isinstance(callee, cst.Attribute) else target
     setting = (*_receiver(holder, frame), *_stdin(callee, frame))
     definition = found if isinstance(found, cst.ClassDef | Function) else None
-    return Subject(name, tuple(arguments), keywords, setting, definition)
+    makings = tuple(item for arg in args for item in _makings(arg.value, frame))
+    return Subject(name, tuple(arguments), keywords, setting, definition, makings=makings)
+
+
+def _makings(node: cst.CSTNode, frame: Frame, steps: int = 2) -> Iterator[Any]:
+    """The literals in what is not one: `factory.get("/", {"q": "pen"})`, `DATA / "1042.csv"`."""
+    made, inner = followed(node, frame)
+    parts = [made.left, made.right] if isinstance(made, cst.BinaryOperation) else []
+    parts += [arg.value for arg in made.args] if isinstance(made, cst.Call) else []
+    if steps and parts and literal(node, frame) is OPAQUE:
+        for part in parts:
+            item = literal(part, inner)
+            yield from _makings(part, inner, steps - 1) if item is OPAQUE else [item]
 
 
 def _member(node: cst.Attribute, frame: Frame) -> cst.CSTNode | None:
@@ -128,14 +144,18 @@ def _member(node: cst.Attribute, frame: Frame) -> cst.CSTNode | None:
 
 def _receiver(node: cst.CSTNode, frame: Frame) -> tuple[Any, ...]:
     """The literals that an object was made from, and those that the test has since given it."""
-    py = frame.py
     made, inner = followed(node, frame)
     given = [literal(arg.value, inner) for arg in made.args] if isinstance(made, cst.Call) else []
-    if isinstance(made, cst.Call) and (name := dotted(node)):
-        calls = _statement_calls(py, py.scope_of(node)).get(name, [])[:20]
-        earlier = (call for call in calls if py.order(call) < py.order(node))
+    if isinstance(made, cst.Call):
+        earlier = _earlier_calls(frame.py, node)
         given += [literal(arg.value, frame) for call in earlier for arg in call.args]
     return tuple(item for item in given if item is not OPAQUE)
+
+
+def _earlier_calls(py: Program, receiver: cst.CSTNode) -> list[cst.Call]:
+    name = dotted(receiver)
+    calls = _statement_calls(py, py.scope_of(receiver)).get(name, [])[:20] if name else []
+    return [call for call in calls if py.order(call) < py.order(receiver)]
 
 
 @fact
