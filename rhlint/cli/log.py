@@ -1,5 +1,6 @@
 """`rhlint log`: what rhlint would have said of each commit."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +30,10 @@ def command(
     failed: list[str] = []
 
     def entries(git: Repository) -> Iterator[Entry]:
+        gc.disable()
         for number, commit in enumerate(commits, 1):
+            # A check frees little until it ends. Mostly, only what the last one made is gone over.
+            gc.collect(0 if number % 50 else 2)
             if commit.parent is None:
                 say(f"{commit.id[:12]} was left out: this shallow clone lacks its parent")
                 continue
