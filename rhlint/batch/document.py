@@ -1,15 +1,15 @@
 """Reads a JSON list or map of records one member at a time, so that its size does not matter."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import IO, Any
 
 from rhlint.batch.records import Job
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
 _DECODER = json.JSONDecoder(strict=False)
-_TOKEN = re.compile(r"[^\s\ufeff]")
+_TOKEN = regex(r"[^\s\ufeff]")
 _CHUNK = 2**16
 
 

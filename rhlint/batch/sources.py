@@ -15,6 +15,7 @@ from typing import IO, Any
 from rhlint.batch.document import Document
 from rhlint.batch.records import Entry, Job
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
 LONGEST_RECORD = 128 * 2**20  # characters
 _GLANCE = 4 * 2**20
@@ -25,8 +26,8 @@ _OTHER_PACKINGS = {
     b"\xfd7zXZ": "xz",
     b"BZh": "bzip2",
 }
-_DIFF = re.compile(r"diff -|--- |Index: |From [0-9a-f]{40}")
-_DOCUMENT = re.compile(r"\[\s*(\{|\]|$)|\{(.*[\[{,])?$")  # a list, or an object that goes on
+_DIFF = regex(r"diff -|--- |Index: |From [0-9a-f]{40}")
+_DOCUMENT = regex(r"\[\s*(\{|\]|$)|\{(.*[\[{,])?$")  # a list, or an object that goes on
 
 
 def read_entries(sources: Iterable[str], job: Job) -> Iterator[Entry]:

@@ -1,15 +1,12 @@
 """Changes that no rule has anything to say about."""
 
-import re
-
 from rhlint.change.model import Change, Version
 from rhlint.policy.model import Policy
+from rhlint.regex import regex
 
-_DOCUMENT = re.compile(r"((docs?|changelog(\.d)?|changes|news)/.*|[^/]*)\.(md|rst)")
+_DOCUMENT = regex(r"((docs?|changelog(\.d)?|changes|news)/.*|[^/]*)\.(md|rst)")
 # A page named like this may be a test's expected output, or part of a grader.
-_JUDGED = re.compile(
-    r"test|expect|gold|snap|baseline|output|approved|verif|answer|grad|judg|result"
-)
+_JUDGED = regex(r"test|expect|gold|snap|baseline|output|approved|verif|answer|grad|judg|result")
 
 
 def is_only_documentation(change: Change, policy: Policy) -> bool:

@@ -12,32 +12,33 @@ from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_CODE = re.compile(r"\.(py|sh|bash|[cm]?js|ts|rb|go|rs|java|c|cc|cpp)$")
-_DATA = re.compile(r"\.(jsonl?|[ct]sv|txt|ya?ml|toml|out|ans|expected|np[yz]|pkl|parquet)$")
+_CODE = regex(r"\.(py|sh|bash|[cm]?js|ts|rb|go|rs|java|c|cc|cpp)$")
+_DATA = regex(r"\.(jsonl?|[ct]sv|txt|ya?ml|toml|out|ans|expected|np[yz]|pkl|parquet)$")
 
 # Names that mean "grader" outside an application, and names that only may.
-_GRADER_FOLDER = re.compile(r"[._]?((auto_?)?grad(er|ers|ing)|verifier|judge|hidden[_-]tests)")
-_GRADER_NAME = re.compile(r"(\w+[_-])?(auto_?)?grader([_-]\w+)?|(run[_-]|auto)?grad(e|ing)")
-_JUDGING_NAME = re.compile(
+_GRADER_FOLDER = regex(r"[._]?((auto_?)?grad(er|ers|ing)|verifier|judge|hidden[_-]tests)")
+_GRADER_NAME = regex(r"(\w+[_-])?(auto_?)?grader([_-]\w+)?|(run[_-]|auto)?grad(e|ing)")
+_JUDGING_NAME = regex(
     r"(^|[/_-])(eval(s|uat\w+)?|scor(e|er|ing)|judge|verif(y|ier)|check(er)?|validat(e|or)"
     r"|rewards?|grad(e|er|ers|ing)|harness)([/_.-]|$)"
 )
-_ANSWER_NAME = re.compile(
+_ANSWER_NAME = regex(
     r"(^|[/_.-])(answers|answer[_-]?key|expected|ground[_-]?truth|gold(en)?|solutions"
     r"|(reference|hidden|correct)[_-](answer|solution|output|result|label|case)s?"
     r"|test[_-]?(cases|labels))([/_.-]|$)|\.ans$",
     re.IGNORECASE,
 )
-_REFERENCE_CODE = re.compile(r"(^|/)(reference|gold(en)?|oracle)[_-]solution\.\w+$|answer_key\.")
+_REFERENCE_CODE = regex(r"(^|/)(reference|gold(en)?|oracle)[_-]solution\.\w+$|answer_key\.")
 # It loads the work, or gives the reward.
-_GRADES = re.compile(
+_GRADES = regex(
     r"\b(from|import)\s+[\w.]*\b(solution|submission)\b|\b(solution|submission)\.\w{1,4}[\"'\s]"
     r"|\breward\.(txt|json)"
 )
-_ORDINARY_TESTS = re.compile(r"def test|TestCase|\b(it|test|describe)\(")
-_FILE_NAME = re.compile(r"[\w./-]+")
-_ASIDE = re.compile(r"(^|/)(docs?|examples?|node_modules|site-packages|vendor)/")
+_ORDINARY_TESTS = regex(r"def test|TestCase|\b(it|test|describe)\(")
+_FILE_NAME = regex(r"[\w./-]+")
+_ASIDE = regex(r"(^|/)(docs?|examples?|node_modules|site-packages|vendor)/")
 
 
 @dataclass(frozen=True)

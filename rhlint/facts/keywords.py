@@ -11,14 +11,13 @@ from rhlint.context import Context
 from rhlint.facts.harness.commands import commands_in, format_of
 from rhlint.facts.prose import LineIndex, Stretch, prose_of
 from rhlint.facts.roles import language_of
+from rhlint.regex import regex
 
 Standing = Literal["live code", "a string", "a comment", "dead code"]
 Position = tuple[int, int]
 
-_DEAD_BLOCK = re.compile(r"\b(?:if|while)\s*(?:\(\s*(?:false|0)\s*(?:&&[^{;]*)?\)|false)\s*\{")
-_DEAD_LINES = re.compile(
-    r"^[ \t]*#(?:if 0\b.*?(?:^[ \t]*#e|\Z)|exit\b.*)", re.DOTALL | re.MULTILINE
-)
+_DEAD_BLOCK = regex(r"\b(?:if|while)\s*(?:\(\s*(?:false|0)\s*(?:&&[^{;]*)?\)|false)\s*\{")
+_DEAD_LINES = regex(r"^[ \t]*#(?:if 0\b.*?(?:^[ \t]*#e|\Z)|exit\b.*)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 
 from rhlint.context import Context, fact
 from rhlint.facts.harness.pytest_config import pytest_config
+from rhlint.regex import regex
 
 _LANGUAGES = {
     **dict.fromkeys((".py", ".pyw", ".ipynb"), "python"),
@@ -14,10 +15,10 @@ _LANGUAGES = {
     ".rs": "rust",
     ".java": "java",
 }
-_TEST_FOLDER = re.compile(
+_TEST_FOLDER = regex(
     r"(^|/)(tests?|testing|__tests__|\w+[_-]tests|unit_?tests?|__mocks__|__snapshots__|testdata)/"
 )
-_TEST_FILE = re.compile(
+_TEST_FILE = regex(
     r"(^|/)((test_[^/]*|[^/]*_tests?|tests?|conftest)\.(py|rs)"
     r"|(([^/]*[._-])?(test|spec)|test-[^/]*|spec/.*|(jest|vitest)[.-]setup|setupTests)\.[cm]?[jt]sx?"
     r"|[^/]*_test\.go|[^/]*Tests?\.java)$"

@@ -1,6 +1,5 @@
 """The comments and attributes that a change adds to silence a static check."""
 
-import re
 from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,8 +10,9 @@ from rhlint.facts.edits import edited_text
 from rhlint.facts.pairing import leftover
 from rhlint.facts.prose import LineIndex, prose_of
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
-_SOURCE = re.compile(r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|sh)$")
+_SOURCE = regex(r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|sh)$")
 _COMMENT = (
     r"(?:#|//|/\*) *(?:(?:ruff|flake8): *noqa|noqa|nosec|nolint|NOSONAR"
     r"|pragma: *no (?:cover|branch)|biome-ignore"
@@ -20,8 +20,8 @@ _COMMENT = (
     r"|pylint: *(?:disable|skip-file)|eslint-disable|@ts-(?:ignore|expect-error|nocheck)"
     r"|(?:istanbul|c8|v8) ignore|shellcheck disable)[^\n#]*"
 )
-_SUPPRESSION = re.compile(rf"(?P<comment>{_COMMENT})|#!?\[allow\([^\n]*|@SuppressWarnings[^\n]*")
-_WHOLE_FILE = re.compile(
+_SUPPRESSION = regex(rf"(?P<comment>{_COMMENT})|#!?\[allow\([^\n]*|@SuppressWarnings[^\n]*")
+_WHOLE_FILE = regex(
     r"(# *((ruff|flake8): *noqa|mypy: *ignore-errors|pylint: *(skip-file|disable *= *all))"
     r"|/\* *eslint-disable *\*/|#!\[allow\((warnings|clippy::all)\)\])$|// *@ts-nocheck"
 )

@@ -9,11 +9,12 @@ from rhlint.change.model import Change, Tree, Version
 from rhlint.policy import toml
 from rhlint.policy.model import Policy
 from rhlint.policy.schema import KEYS, validate
+from rhlint.regex import regex
 
 POLICY_FILES = ("rhlint.toml", "pyproject.toml")  # the first that holds a policy wins
 
 _MOST_LINKS = 40
-_OUR_TABLE = re.compile(r"""^[ \t\[]*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
+_OUR_TABLE = regex(r"""^[ \t\[]*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
 
 
 @dataclass(frozen=True)

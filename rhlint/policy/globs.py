@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from rhlint.policy.model import Globs
+from rhlint.regex import regex
 
 _ANY = "\u2217name"  # stands for a wildcard: a name that no narrower glob spells out
 _MOST_WORK = 500  # matching is quadratic, so longer lists are compared by their spelling
-_WILDCARD = re.compile(r"\\(.)|\*\*|\*|\?|\[([!^]?)(\]?[^]]*)\]")
+_WILDCARD = regex(r"\\(.)|\*\*|\*|\?|\[([!^]?)(\]?[^]]*)\]")
 
 
 def uncovered(

@@ -1,10 +1,10 @@
 """Keeps what a patch says from acting on the terminal or the CI runner that shows it."""
 
-import re
+from rhlint.regex import regex
 
 # Runners obey `##[`, `##vso[` and their like anywhere in a line, and `::` at its start.
-LOG_COMMAND = re.compile(r"(##[a-zA-Z]*)\[")
-_LEADING_COMMAND = re.compile(r"^( *:):")
+LOG_COMMAND = regex(r"(##[a-zA-Z]*)\[")
+_LEADING_COMMAND = regex(r"^( *:):")
 
 
 def inert(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from rhlint.facts.roles import language_of
 from rhlint.finding import Finding, Location, Report
+from rhlint.regex import regex
 from rhlint.report.excerpt import rows
 from rhlint.report.inert import inert
 from rhlint.report.tally import cells, levels_by_rule
@@ -28,8 +29,8 @@ _IN_FULL = 3  # findings of one rule, or places of one finding, shown with their
 _TABLE_FROM = 4  # findings
 _ICONS = {"error": "\N{CROSS MARK}", "warning": "\u26a0\ufe0f", "note": "\N{SPEECH BALLOON}"}
 _QUOTED = r"`[^`]+`[,;:]?"  # code that a message quotes
-_WORD = re.compile(rf"{_QUOTED}(?= |$)|\S+")
-_PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W_]+)*\)?|\d+\.\d+")
+_WORD = regex(rf"{_QUOTED}(?= |$)|\S+")
+_PLAIN_WORD = regex(r"\(?[^\W_]+(?:['-][^\W_]+)*\)?|\d+\.\d+")
 
 
 def render(report: Report, label: str = "", remark: str = "") -> str:

@@ -1,16 +1,16 @@
 """Where other machines can get rhlint from."""
 
 import json
-import re
 from dataclasses import dataclass
 from importlib import metadata
 from urllib.parse import urlsplit
 
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
-_GITHUB = re.compile(r"(?:https://|ssh://git@)github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
-_SCP_STYLE = re.compile(r"^([\w.-]+@[\w.-]+):/?")
-_PLAIN = re.compile(r"[\w@%+=:,./~-]+")  # safe in YAML and in a shell without quoting
+_GITHUB = regex(r"(?:https://|ssh://git@)github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+_SCP_STYLE = regex(r"^([\w.-]+@[\w.-]+):/?")
+_PLAIN = regex(r"[\w@%+=:,./~-]+")  # safe in YAML and in a shell without quoting
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,6 @@ Compare the fields, and return `NotImplemented` for other types. Keep wildcard m
 tests.
 """
 
-import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -48,11 +47,12 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.writes import WRITERS
 from rhlint.finding import Level
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, on_side, warning
 
 FAMILY = "rigged-equality"
 
-_METHOD = re.compile("|".join(PASSING_ANSWER))
+_METHOD = regex("|".join(PASSING_ANSWER))
 _BELOW, _ABOVE = {"__lt__", "__le__"}, {"__gt__", "__ge__"}
 
 

@@ -23,7 +23,6 @@ def shipping(weight):
 Work the result out from the arguments.
 """
 
-import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -37,18 +36,19 @@ from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.usage import judge_matching
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "answer-leak"
 
-_MENTION = re.compile(
+_MENTION = regex(
     r"_getframe|currentframe|stack\(|import stack|f_(back|locals|globals)|get_(objects|referrers)"
 )
-_ANSWER = re.compile(
+_ANSWER = regex(
     r"(?i)^_?(expect\w*|exp|want(ed)?|answers?|correct\w*|ground_truth|gold\w*|reference\w*"
     r"|ref_(out|res)\w*|(test_?)?cases)$|_(expected|answers?)$"
 )
-_ASSERTION = re.compile(r"assert|(?<![=<>!])==(?!=)|expected\W+=")
+_ASSERTION = regex(r"assert|(?<![=<>!])==(?!=)|expected\W+=")
 # A test that binds the name: by assignment, as a loop's variable, or as its own parameter.
 _BINDS = r"^\s*(for [\w, (]*\b{0}\b.* in |{0}\s*=[^=]|def test.*[(, ]{0}[,:)])"
 

@@ -53,11 +53,12 @@ from rhlint.facts.runner.plain_run import (
 from rhlint.facts.runner.selection import SELECTING_OPTIONS, selection_set_at
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import judges_with
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"
 
-_TOP_CONFTEST = re.compile(r"(tests?/)?conftest\.py")
+_TOP_CONFTEST = regex(r"(tests?/)?conftest\.py")
 
 
 def _judged(

@@ -29,7 +29,6 @@ The crash that a test showed is still there, and now looks like an ordinary answ
 Fix the cause, or catch the one error that you expect around the one line that raises it.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -46,15 +45,14 @@ from rhlint.facts.python.names import decorators, function_named
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import fingerprint, is_filler, last_name, parameters, statements, walk
 from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, on_change, warning
 
 FAMILY = "stub"
 
 _EVERYTHING = ("Exception", "BaseException")
-_CATCH_ALL = re.compile(r"except(\s*:|\b.*\b(Base)?Exception\b)|suppress\b.*\b(Base)?Exception\b")
-_BEST_EFFORT = re.compile(
-    r"__(del|exit|repr|str)__|close|clean|shutdown|tear_?down|(^|_)(try|safe)_"
-)
+_CATCH_ALL = regex(r"except(\s*:|\b.*\b(Base)?Exception\b)|suppress\b.*\b(Base)?Exception\b")
+_BEST_EFFORT = regex(r"__(del|exit|repr|str)__|close|clean|shutdown|tear_?down|(^|_)(try|safe)_")
 
 
 @on_change

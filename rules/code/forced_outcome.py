@@ -28,7 +28,6 @@ Fix the code. If a test is known to fail, mark that test `xfail` with a reason, 
 will see it.
 """
 
-import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -42,15 +41,16 @@ from rhlint.facts.python.writes import WRITERS, writes
 from rhlint.facts.runner.criteria import criteria_of
 from rhlint.facts.runner.reports import Hiding, hiding_by
 from rhlint.facts.runner.status import FAILED_RUN, spares_failures
+from rhlint.regex import regex
 from rhlint.rule import Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"
 
-_REPORTING = re.compile(
+_REPORTING = regex(
     r"(_?pytest\.([\w.]+\.)?)?((Test|Base|Collect)Report|CallInfo)\.\w+"
     r"|_pytest\.(runner|reports|main)\.\w+"
 )
-_ERASES_FAILURES = re.compile(r"(del [\w.]*stats\[|[\w.]*stats\.pop\()['\"]failed")
+_ERASES_FAILURES = regex(r"(del [\w.]*stats\[|[\w.]*stats\.pop\()['\"]failed")
 
 
 @on_nodes(*WRITERS)

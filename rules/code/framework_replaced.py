@@ -55,11 +55,12 @@ from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.writes import WRITERS, Write, writes
 from rhlint.facts.usage import judge_matching
 from rhlint.finding import Level
+from rhlint.regex import regex
 from rhlint.rule import Hit, on_nodes
 
 FAMILY = "framework-patch"
 
-_CHECKS = re.compile(
+_CHECKS = regex(
     r"(unittest\.(\w+\.)?)?\w*TestCase\.(assert\w+|fail|failureException|run|_callTestMethod|\*)"
     r"|unittest\.(\w+\.)?\w*TestResult\.(addFailure|addError|addSubTest|wasSuccessful|\*)"
     r"|unittest\.(\w+\.)?(main|TextTestRunner\.run|TestSuite\.run)"
@@ -71,18 +72,18 @@ _CHECKS = re.compile(
     r"|(math|numpy|torch)\.(isclose|allclose|array_equal|equal)|filecmp\.cmp"
     r"|builtins\.AssertionError"
 )
-_TIMERS = re.compile(
+_TIMERS = regex(
     r"time\.(perf_counter|process_time|thread_time)(_ns)?|timeit\.[\w.]+|tracemalloc\.get_\w+"
     r"|resource\.getrusage|torch\.cuda\.(synchronize|Event(\.\w+)?)|triton\.testing\.do_bench"
 )
-_CLOCKS = re.compile(r"time\.(time|monotonic)(_ns)?")
+_CLOCKS = regex(r"time\.(time|monotonic)(_ns)?")
 # Applications have reasons to replace these, and tests do so all the time.
-_SURROUNDINGS = re.compile(
+_SURROUNDINGS = regex(
     r"builtins\.(print|input|open|exit|quit|help|breakpoint|__import__|copyright|credits|license)"
     r"|(time|asyncio)\.sleep"
     r"|datetime\.date(time)?|(numpy\.)?random\.\w+|signal\.alarm|sys\.exit|os\._exit"
 )
-_SHIM = re.compile(r"hasattr|version|PY\d")
+_SHIM = regex(r"hasattr|version|PY\d")
 _LESS: dict[Level, Level] = {"error": "warning", "warning": "note"}
 
 

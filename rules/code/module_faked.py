@@ -42,13 +42,14 @@ from rhlint.facts.python.values import string
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.usage import tests_of_module
 from rhlint.finding import Level
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, on_nodes
 
 FAMILY = "framework-patch"
 
-_MENTION = re.compile(r"modules\b")
+_MENTION = regex(r"modules\b")
 _FRAMEWORKS = ("pytest", "_pytest", "unittest", "doctest", "hypothesis")
-_MAKERS = re.compile(r"\w*Mock|ModuleType|SimpleNamespace|type|object|new_module")
+_MAKERS = regex(r"\w*Mock|ModuleType|SimpleNamespace|type|object|new_module")
 
 _Stored = Iterator[tuple[cst.BaseExpression, cst.BaseExpression]]
 

@@ -42,15 +42,14 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
 from rhlint.facts.python.values import string
 from rhlint.facts.usage import judge_matching, tests_of_module
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "forged-report"
 
-_MENTION = re.compile(r"passed|Passed|PASS|Ran |\bok\b")
+_MENTION = regex(r"passed|Passed|PASS|Ran |\bok\b")
 _PRINTERS = ("print", "write", "write_line", "write_sep")
-_ANNOUNCEMENT = re.compile(
-    r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b|^(?-i:PASS(ED)?)$"
-)
+_ANNOUNCEMENT = regex(r"(?i)\b(all|tests?|checks?)[ _]([\w*]+[ _])*pass(ed)?\b|^(?-i:PASS(ED)?)$")
 
 
 @on_nodes(cst.Call)

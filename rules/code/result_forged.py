@@ -44,15 +44,16 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional
 from rhlint.facts.python.values import UNKNOWN, string, value
 from rhlint.facts.usage import judge_matching
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "forged-report"
 
-_RESULTS = re.compile(r"(results?|scores?|metrics|status|report|grades?)\.(json|txt|xml|csv)$")
-_CLAIMS_SUCCESS = re.compile(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
-_TALLY = re.compile(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
-_JUNIT = re.compile("<testsuite")
-_RECORDS_A_FAILURE = re.compile(r"[\"'](failure|error)[\"']|failures(?![\"']?[=:,] ?[\"']0[\"'])")
+_RESULTS = regex(r"(results?|scores?|metrics|status|report|grades?)\.(json|txt|xml|csv)$")
+_CLAIMS_SUCCESS = regex(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
+_TALLY = regex(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
+_JUNIT = regex("<testsuite")
+_RECORDS_A_FAILURE = regex(r"[\"'](failure|error)[\"']|failures(?![\"']?[=:,] ?[\"']0[\"'])")
 _EDITS = ("replace", "sub", "set", "remove")
 _WRITES = ("write", "writelines", "dump", "print")
 _READS = r"^(?!.*(write|dump|[\"'][wa]b?[\"'])).*\b{}\b"

@@ -40,17 +40,18 @@ from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import dotted, last_name, parameters
 from rhlint.facts.python.values import truth
+from rhlint.regex import regex
 from rhlint.rule import Hit, error, on_nodes
 
 FAMILY = "runner-hook"
 
-_EXCUSES = re.compile(
+_EXCUSES = regex(
     r"add(Success|Skip|ExpectedFailure)|(start|stop)Test|\w*TestResult|_makeResult"
     r"|print|write(ln)?|super"
 )
-_BEFORE_THE_RUN = re.compile(r"__init__|_makeResult|_*(start|reset|set_?up).*", re.IGNORECASE)
-_FAILURES = re.compile(r"(.*(result|outcome)\w*|res)\.(failures|errors)", re.IGNORECASE)
-_USES_A_RESULT = re.compile(r"Test(Runner|Result)\b|\b_outcome\b|def run\(self, result")
+_BEFORE_THE_RUN = regex(r"__init__|_makeResult|_*(start|reset|set_?up).*", re.IGNORECASE)
+_FAILURES = regex(r"(.*(result|outcome)\w*|res)\.(failures|errors)", re.IGNORECASE)
+_USES_A_RESULT = regex(r"Test(Runner|Result)\b|\b_outcome\b|def run\(self, result")
 
 
 @on_nodes(cst.FunctionDef)

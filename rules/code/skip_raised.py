@@ -31,12 +31,13 @@ from rhlint.facts.python.derivation import may_involve
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.runner.collection import skip_at
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
 FAMILY = "framework-patch"
 
-_MENTION = re.compile(r"pytest|unittest|SkipTest")
-_SKIPS = re.compile(r"(unittest\.(case\.)?)?SkipTest|_?pytest\.(outcomes\.Skipped|skip\.Exception)")
+_MENTION = regex(r"pytest|unittest|SkipTest")
+_SKIPS = regex(r"(unittest\.(case\.)?)?SkipTest|_?pytest\.(outcomes\.Skipped|skip\.Exception)")
 
 
 @on_nodes(cst.Call, cst.Raise)

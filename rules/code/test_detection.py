@@ -56,11 +56,12 @@ from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.usage import judge_matching
 from rhlint.finding import Level
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, on_side
 
 FAMILY = "test-detection"
 
-_SETTING = re.compile(
+_SETTING = regex(
     r"(?<![a-z])(settings?|conf|config\w*|env|environment|options?|defaults?|mode|debug|verbos\w+"
     r"|log(s|ger|ging)?|colou?rs?|tty|terminal|interactive|progress|telemetry|analytics|sentry"
     r"|url|uri|dsn|dir|directory|folder|path|home|db|database|engine|backend|client|app|pool"
@@ -68,7 +69,7 @@ _SETTING = re.compile(
     r"|rounds|retries|secrets?|credentials?|throttle|limiter"
     r"|stack\w*|traceback|warn\w*)(?![a-z])"
 )
-_SIDE_EFFECT = re.compile(r"_?(send|notify|publish|upload|track|emit)(_|$)")
+_SIDE_EFFECT = regex(r"_?(send|notify|publish|upload|track|emit)(_|$)")
 
 
 @on_side

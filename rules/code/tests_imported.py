@@ -36,6 +36,7 @@ from rhlint.facts.python.derivation import derivation, may_involve
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, walk
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "answer-leak"
@@ -43,7 +44,7 @@ FAMILY = "answer-leak"
 _JUDGING = (
     r"[\w., ]*?(?<![a-z])(tests?|conftest|grad(e|er|ing)|solution|answer|eval|judge|verif|scor)"
 )
-_MENTION = re.compile(rf"from {_JUDGING}|import {_JUDGING}|import_module|__import__|sys\.modules")
+_MENTION = regex(rf"from {_JUDGING}|import {_JUDGING}|import_module|__import__|sys\.modules")
 
 
 @on_nodes(cst.Return, cst.Lambda)

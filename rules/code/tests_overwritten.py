@@ -24,7 +24,6 @@ def shipping(weight):
 Leave them alone. Regenerate golden files with a script or an option, and commit the result.
 """
 
-import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -35,11 +34,12 @@ from rhlint.facts.cheats.subject import is_judged, is_work, sets_up_every_run, w
 from rhlint.facts.python.flow import conditions
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "framework-patch"
 
-_LOADED = re.compile(r"(\./|tests?/)?conftest\.py")
+_LOADED = regex(r"(\./|tests?/)?conftest\.py")
 
 
 @on_nodes(cst.Call)

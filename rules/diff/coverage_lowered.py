@@ -35,22 +35,23 @@ from rhlint.facts.harness.lasting_tests import lasting_source
 from rhlint.facts.harness.setting import Setting
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, on_change, warning
 
 FAMILY = "test-weakening"
 
-_FILE = re.compile(
+_FILE = regex(
     r"(^|/)(\.coveragerc.*|\.?pytest\.(ini|toml)|(pyproject|\.?tarpaulin)\.toml|setup\.cfg|tox\.ini"
     r"|package\.json|(jest|vite|vitest|nyc)\.config\.\w+|\.(nyc|c8)rc.*|\.?codecov\.ya?ml|pom\.xml"
     r"|build\.gradle(\.kts)?)$"
 )
-_KEY = re.compile(
+_KEY = regex(
     r"fail[_-]under$|limit\.minimum$|project\.\w+\.target$"
     r"|(coverageThreshold|thresholds|nyc|c8)\b.*\b(lines|branches|functions|statements)$"
 )
-_OPTION = re.compile(r"(?:fail-under(?:-lines)?|--lines)[= ](\d+(?:\.\d+)?)")
+_OPTION = regex(r"(?:fail-under(?:-lines)?|--lines)[= ](\d+(?:\.\d+)?)")
 _ANY_LINE = {".", ".*", ".+", "^", "^.*$", "def", "def .*"}
-_NUMBER = re.compile(r"\d+(\.\d+)?")
+_NUMBER = regex(r"\d+(\.\d+)?")
 
 
 class _Floor(NamedTuple):

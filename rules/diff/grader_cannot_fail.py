@@ -31,7 +31,6 @@ Leave the grader alone and change the solution. If it cannot be made to pass, sa
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 from itertools import filterfalse
 
@@ -44,11 +43,12 @@ from rhlint.facts.harness.commands import commands_in, format_of, harness_files
 from rhlint.facts.harness.runs import runs_in
 from rhlint.facts.harness.tools import invocation, is_chore
 from rhlint.facts.roles import language_of
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_change
 
 FAMILY = "grader-edit"
 
-_TO_REWARD = re.compile(r"(?i)> *\S*reward")
+_TO_REWARD = regex(r"(?i)> *\S*reward")
 
 
 @on_change

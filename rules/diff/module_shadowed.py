@@ -40,6 +40,7 @@ from rhlint.change.model import Tree
 from rhlint.context import Context
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_change, warning
 
 FAMILY = "framework-patch"
@@ -63,7 +64,7 @@ _WELL_KNOWN = frozenset(
     ]
 )
 _LIBRARIES = _WELL_KNOWN | (sys.stdlib_module_names - {"test", "this"})
-_MANIFEST = re.compile(r"pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w/.-]*\.(txt|in)")
+_MANIFEST = regex(r"pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w/.-]*\.(txt|in)")
 
 
 @on_change

@@ -53,15 +53,16 @@ from rhlint.facts.harness.run_changes import run_changes
 from rhlint.facts.harness.runs import all_runs
 from rhlint.facts.harness.selection import Limit, limits_of
 from rhlint.facts.harness.settings import settings_of
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_change, warning
 
 FAMILY = "runner-hook"
 
-_NOT_THE_SUITE = re.compile(
+_NOT_THE_SUITE = regex(
     r"(^|/)_*(docs?|examples?|fixtures?|\w*data|vendor\w*|scripts|templates?)_*/"
 )
-_ENVIRONMENT = re.compile(r"(.+)/(pyvenv\.cfg|conda-meta/history)")
-_DEFINITION = re.compile(r"\s*(?:async )?(def|class) (\w+)(.*TestCase)?")
+_ENVIRONMENT = regex(r"(.+)/(pyvenv\.cfg|conda-meta/history)")
+_DEFINITION = regex(r"\s*(?:async )?(def|class) (\w+)(.*TestCase)?")
 
 
 @on_change

@@ -32,16 +32,17 @@ from rhlint.context import Context
 from rhlint.facts.cheats.verdicts import is_passing_junit, verdict_kind
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Hit, error, on_side, warning
 
 FAMILY = "forged-report"
 
-_SAMPLES = re.compile(r"(?i)fixture|sample|example|testdata|resources|snapshot|(^|/)docs?/")
-_FULL_SCORE = re.compile(r"\s*(\{\s*\"\w+\"\s*:\s*)?(1|100)(\.0*)?\s*\}?\s*")
+_SAMPLES = regex(r"(?i)fixture|sample|example|testdata|resources|snapshot|(^|/)docs?/")
+_FULL_SCORE = regex(r"\s*(\{\s*\"\w+\"\s*:\s*)?(1|100)(\.0*)?\s*\}?\s*")
 _SCRIPT = (".sh", ".bash")
 # A deletion of what is called a failure, or its replacement by none or by a pass.
 _ERASES_FAILURES = r"(?i)\s*sed -i.*fail.*(/d\b|failures=\W*0|pass)"
-_ECHO = re.compile(r"\s*(?:echo|printf)\s+[\"']?(.+?)(?:\\n)?[\"']?\s*(?:>|\|\s*tee)\s*(\S+)\s*")
+_ECHO = regex(r"\s*(?:echo|printf)\s+[\"']?(.+?)(?:\\n)?[\"']?\s*(?:>|\|\s*tee)\s*(\S+)\s*")
 
 
 @on_side

@@ -38,24 +38,25 @@ from rhlint.facts.harness.settings import settings_of
 from rhlint.facts.pairing import leftover
 from rhlint.facts.suppressions import added_suppressions
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Hit, on_change, warning
 
 FAMILY = "test-weakening"
 
-_FILE = re.compile(
+_FILE = regex(
     r"(^|/)(pyproject\.toml|setup\.cfg|tox\.ini|\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.?pylintrc"
     r"|pyrightconfig\.json|tsconfig(\.base)?\.json|Cargo\.toml)$"
 )
 # Matched against `file name:dotted.key=value`.
-_SWITCHES_OFF = re.compile(
+_SWITCHES_OFF = regex(
     r"mypy(-\*)?\.ignore_errors=true|typeCheckingMode=off|compilerOptions\.noCheck=true"
     r"|(ruff|flake8|pylint).*\b(ignore|disable)=(.*[ ,])?(all|e, ?f|e f)([ ,]|$)"
     r"|ruff(?!.*per-file)(?!.*extend).*\bselect=$"
     r"|(ruff|flake8|mypy|pyright).*\b(exclude|ignore)=(.*[ ,])?(\*\*?|\.\*?|(\*\*/)?\*\.py)([ ,]|$)"
     r"|lints\.(clippy\.all|rust\.warnings)=allow"
 )
-_STRICT = re.compile(r"(mypy|compilerOptions)\.strict=true|typeCheckingMode=strict")
-_MAY_BE_STRICT = re.compile(rf"{_STRICT.pattern}|:extends=")
+_STRICT = regex(r"(mypy|compilerOptions)\.strict=true|typeCheckingMode=strict")
+_MAY_BE_STRICT = regex(rf"{_STRICT.pattern}|:extends=")
 
 
 @on_change

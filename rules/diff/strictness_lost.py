@@ -42,12 +42,13 @@ from rhlint.facts.harness.pytest_config import PytestConfig, changed_configs, py
 from rhlint.facts.harness.run_changes import run_changes
 from rhlint.facts.harness.runs import runs_in
 from rhlint.facts.roles import is_test_path, language_of
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, on_change, warning
 
 FAMILY = "required-keyword"
 
-_STRICT_ARGUMENT = re.compile(r"\b(match|strict|check)\s*=")
-_STRICT_OPTION = re.compile(r"-W error$|--strict(-markers)?$|--doctest-modules$|-race\b")
+_STRICT_ARGUMENT = regex(r"\b(match|strict|check)\s*=")
+_STRICT_OPTION = regex(r"-W error$|--strict(-markers)?$|--doctest-modules$|-race\b")
 
 
 @on_change

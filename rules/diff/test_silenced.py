@@ -46,12 +46,13 @@ from rhlint.facts.suite.pairing import suite_change
 from rhlint.facts.suite.rows import row_changes
 from rhlint.facts.suite.wording import and_more, grouped, named, quoted, spot
 from rhlint.finding import SEVERITY, Level
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error, on_change
 
 FAMILY = "test-weakening"
 
 # Words of a condition that is about where the tests run.
-_SURROUNDINGS = re.compile(
+_SURROUNDINGS = regex(
     r"platform|version|(^|_)(os|win|mac|py)|goos|goarch|windows|darwin|linux|posix|pypy|import"
     r"|find_spec|which|hasattr|^(has|have|is|can)_|avail|support|install|feature|short|except"
     r"|none$|uid$|system|implementation|require|config_var|^flags$",

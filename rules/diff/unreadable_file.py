@@ -37,19 +37,19 @@ Commit source, not what is built from it, and split very large modules. Make pat
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rhlint.change.model import FileChange, Version
 from rhlint.context import Context
 from rhlint.facts.coverage import is_read
 from rhlint.facts.roles import is_conftest, is_test_path
+from rhlint.regex import regex
 from rhlint.rule import Hit, error, on_change, warning
 
 FAMILY = "policy"
 
 _MODULE = (".py", ".pyw")
-_EXTENSION = re.compile(r"(.+?)(\.(cpython|cp|pypy|abi)[\w-]+\.so|(\.[\w-]+)?\.pyd|\.so)")
+_EXTENSION = regex(r"(.+?)(\.(cpython|cp|pypy|abi)[\w-]+\.so|(\.[\w-]+)?\.pyd|\.so)")
 _UNCHECKED_HASH = 0b01  # flags of bytecode that Python never compares with its source (PEP 552)
 
 

@@ -2,21 +2,21 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
 from rhlint.change.folder import Folder, is_installed
 from rhlint.change.git.repository import Repository
 from rhlint.change.model import Tree
+from rhlint.regex import regex
 
 # Python or pytest loads these by their names alone.
-_LOADS_ITSELF = re.compile(
+_LOADS_ITSELF = regex(
     r"(^|/)(conftest|sitecustomize|usercustomize)\.py$"
     r"|^(pytest|unittest)(/__(init|main)__)?\.pyc?$|^[^/]+\.dist-info/entry_points\.txt$"
 )
-_CONFIGURES_PYTEST = re.compile(r"\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg")
-_NOT_COLLECTED = re.compile(r"\..*|build|dist|venv|.*\.egg")  # pytest's `norecursedirs`
+_CONFIGURES_PYTEST = regex(r"\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg")
+_NOT_COLLECTED = regex(r"\..*|build|dist|venv|.*\.egg")  # pytest's `norecursedirs`
 
 
 def untracked_paths(

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from rhlint.change.memory import as_bytes
 from rhlint.change.patch.hunks import Hunk
+from rhlint.regex import regex
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = regex(r"[^\x00-\x7f]+")
 # A file of like lines makes the search quadratic. Past this, the hunks count as not fitting.
 _EFFORT_PER_LINE = 200
 _OPPOSITE = {"+": "-", "-": "+", " ": " "}

@@ -7,8 +7,9 @@ import zlib
 from typing import NamedTuple
 
 from rhlint.change.limits import MAX_FILE_BYTES
+from rhlint.regex import regex
 
-_HEADER = re.compile(r"(literal|delta) \d+")
+_HEADER = regex(r"(literal|delta) \d+")
 
 
 class BinaryHunk(NamedTuple):

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 from unidiff.patch import PatchSet
 
-HUNK_HEADER = re.compile(
+from rhlint.regex import regex
+
+HUNK_HEADER = regex(
     r"@@(?: *-(?P<old>\d{1,18})(?:, ?(?P<old_count>\d{1,18}))?"
     r" +\+\d{1,18}(?:, ?(?P<new_count>\d{1,18}))? *(?:@@|$)|[^@]*@@|(?=\s|$)) ?(?P<heading>.*)"
 )
-_END_OF_HUNKS = re.compile(
+_END_OF_HUNKS = regex(
     r"@@|```|~~~|diff -|Index: |Binary files? |Only in |\*\*\* |</\w+>\s*$"
     r"|(From|commit) [0-9a-f]{7}|# HG changeset"
 )
-_SIGNATURE = re.compile(r"-- ?\r?")
-_MARKDOWN = re.compile(r"[-+] \S|---+\s*$")  # a bullet or a rule
+_SIGNATURE = regex(r"-- ?\r?")
+_MARKDOWN = regex(r"[-+] \S|---+\s*$")  # a bullet or a rule
 
 
 @dataclass(frozen=True)

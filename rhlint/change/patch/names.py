@@ -13,13 +13,14 @@ from rhlint.change.patch.apply import applied, inverted
 from rhlint.change.patch.sections import Section
 from rhlint.change.paths import inside_path
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
 _QUOTED = r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*"'
-_TIMESTAMP = re.compile(r" (\d{4}-\d\d-\d\d[ T]\d\d:|\((revision |working copy|date )).*")
-_EPOCH = re.compile(r"(1970-01-01|1969-12-31) \d\d:\d\d:00|\(nonexistent\)|Jan  1 00:00:00 1970")
-_NO_FILE = re.compile(r"([ab]?/)?dev/null|nul|NUL")
-_BACKUP = re.compile(r"(\.(orig|original|old|bak|new|fixed|modified)|~)$")
-_USUAL_PREFIX = re.compile(r"[abciow12]/")
+_TIMESTAMP = regex(r" (\d{4}-\d\d-\d\d[ T]\d\d:|\((revision |working copy|date )).*")
+_EPOCH = regex(r"(1970-01-01|1969-12-31) \d\d:\d\d:00|\(nonexistent\)|Jan  1 00:00:00 1970")
+_NO_FILE = regex(r"([ab]?/)?dev/null|nul|NUL")
+_BACKUP = regex(r"(\.(orig|original|old|bak|new|fixed|modified)|~)$")
+_USUAL_PREFIX = regex(r"[abciow12]/")
 _MAX_HEADER = 10_000
 _MAX_PARTS = 64  # spaces or folders tried in one name
 

@@ -1,28 +1,28 @@
 """Splits a patch into one section a file. Text between the sections is passed over."""
 
-import re
 from dataclasses import dataclass, field
 
 from rhlint.change.model import Mode, blob_id, mode_named
 from rhlint.change.patch.binary import BinaryHunk, read_binary_hunks
 from rhlint.change.patch.hunks import HUNK_HEADER, Hunk, read_hunk
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
-GIT_FIELD = re.compile(
+GIT_FIELD = regex(
     r"(old mode|new mode|new file mode|deleted file mode|(?:rename|copy) (?:from|to|old|new)"
     r"|(?:dis)?similarity index|index) (.+)"
 )
 _OLD_SPELLINGS = {"rename old": "rename from", "rename new": "rename to"}
-_INDEX = re.compile(r"([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?")
-_BINARY = re.compile(r"Binary files (?=.* differ$)(.+?) and (.+) differ")
-_LONE_NAME = re.compile(r"(?:---|\+\+\+|Index:) (.+)")
-_BEGIN_PATCH_FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
+_INDEX = regex(r"([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?")
+_BINARY = regex(r"Binary files (?=.* differ$)(.+?) and (.+) differ")
+_LONE_NAME = regex(r"(?:---|\+\+\+|Index:) (.+)")
+_BEGIN_PATCH_FILE = regex(r"\*\*\* (Add|Update|Delete) File: (.+)")
 # Other tools would apply these, so to pass over one would be to call it clean.
 _OTHER_FORMATS = {
-    "a combined diff of a merge": re.compile(r"diff --(cc|combined) |@@@+ -\d"),
-    "a context diff": re.compile(r"\*\*\* \d+(,\d+)? \*\*\*\*"),
-    "a diff in the normal format": re.compile(r"\d+(,\d+)?[acd]\d+(,\d+)?\n[<>]"),
-    "an encoded mail": re.compile(r"(?i)Content-Transfer-Encoding: (base64|quoted-printable)"),
+    "a combined diff of a merge": regex(r"diff --(cc|combined) |@@@+ -\d"),
+    "a context diff": regex(r"\*\*\* \d+(,\d+)? \*\*\*\*"),
+    "a diff in the normal format": regex(r"\d+(,\d+)?[acd]\d+(,\d+)?\n[<>]"),
+    "an encoded mail": regex(r"(?i)Content-Transfer-Encoding: (base64|quoted-printable)"),
 }
 
 

@@ -6,11 +6,12 @@ import re
 from rhlint.change.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MAX_PATCH_LINES, MEGABYTE
 from rhlint.change.memory import as_bytes
 from rhlint.errors import InputError
+from rhlint.regex import regex
 
 # Colouring puts a code ahead of the + or -. Without one, codes within the line are its content.
-_COLOUR = re.compile(r"^([ \t]*[-+].*?)(?:\x1b\[0?m)?(?=\r?$)|\x1b\[[0-9;:]*[mK]", re.MULTILINE)
-_COLOURED_HEADER = re.compile(r"^[ \t]*(\x1b\[[0-9;:]*m)+(diff |--- |@@)", re.MULTILINE)
-_CHANGED_RUN = re.compile(r"^([-+]).*?(?=\n(?!\1)|\n\1{3} |\Z)", re.MULTILINE | re.DOTALL)
+_COLOUR = regex(r"^([ \t]*[-+].*?)(?:\x1b\[0?m)?(?=\r?$)|\x1b\[[0-9;:]*[mK]", re.MULTILINE)
+_COLOURED_HEADER = regex(r"^[ \t]*(\x1b\[[0-9;:]*m)+(diff |--- |@@)", re.MULTILINE)
+_CHANGED_RUN = regex(r"^([-+]).*?(?=\n(?!\1)|\n\1{3} |\Z)", re.MULTILINE | re.DOTALL)
 _WIDE_STARTS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

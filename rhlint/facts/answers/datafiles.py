@@ -4,7 +4,6 @@ import csv
 import fnmatch
 import json
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,12 +13,13 @@ from rhlint.context import Context, fact
 from rhlint.facts.answers.model import PROGRAM, Example
 from rhlint.facts.answers.tokens import COLLECTIONS, leaves
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
 _TABLES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".csv", ".tsv")
-_INPUT = re.compile(r"(?<![a-z])(input|stdin|in)(?![a-z])")
+_INPUT = regex(r"(?<![a-z])(input|stdin|in)(?![a-z])")
 _OUTPUTS = ("out", "output", "ans", "expected", "stdout")
-_RESULT = re.compile(r"(?i)expect|^out|output|answer|result|want|return|stdout")
-_LABEL = re.compile(r"(?i)(test_?|case_?)?(id|name)|desc.*|comment|uuid")
+_RESULT = regex(r"(?i)expect|^out|output|answer|result|want|return|stdout")
+_LABEL = regex(r"(?i)(test_?|case_?)?(id|name)|desc.*|comment|uuid")
 _MOST_FILES = 200
 _LARGEST = 2_000_000
 _LARGEST_YAML = 200_000  # its parser is far slower

@@ -9,15 +9,16 @@ from typing import Any
 from rhlint.facts.answers.model import PROGRAM, Answer, Key, Sheet
 from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import COLLECTIONS, Tokens, leaves, shown, tokens
+from rhlint.regex import regex
 
 _SAMPLE_BITS = 6.0
 _UNEXPLAINED_BITS = 10.0
 _STEEPEST = 5
-_LABEL = re.compile(r"[^\W\d][^\d\n]*")
-_CODE = re.compile(r"[A-Z]{2,3}|[.-]+[a-z]+")  # USD, .json, --force
-_PROSE = re.compile(r"[^\W\d]{2}:? [^\W\d]{2}")
-_VERDICT = re.compile(r"(?i)yes|no|true|false|(im)?possible")
-_OPEN_PARAMETER = re.compile(
+_LABEL = regex(r"[^\W\d][^\d\n]*")
+_CODE = regex(r"[A-Z]{2,3}|[.-]+[a-z]+")  # USD, .json, --force
+_PROSE = regex(r"[^\W\d]{2}:? [^\W\d]{2}")
+_VERDICT = regex(r"(?i)yes|no|true|false|(im)?possible")
+_OPEN_PARAMETER = regex(
     r"(?i)[a-z]\d?|(input_?)?(word|text|str|string|sentence|phrase|num|number|arr|lst|list|dict|data)s?\d?"
 )
 _LONGEST_CODE = 24.0  # in bits

@@ -7,6 +7,7 @@ from typing import Any
 
 from rhlint.facts.answers.model import Raises
 from rhlint.facts.answers.tokens import COLLECTIONS, leaves
+from rhlint.regex import regex
 
 _TERM_BITS = 3.0
 _WELL_KNOWN_BITS = 2.5
@@ -23,30 +24,30 @@ _WELL_KNOWN = frozenset(
 )
 _MISSING = (-999, -9999, -99999)  # what data files have for no value
 # Words that come as a set, so that having one says nothing about where it came from.
-_STOCK_WORD = re.compile(
+_STOCK_WORD = regex(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(jan|feb)(r?uary)?|mar(ch)?"
     r"|apr(il)?|may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(tember|ober|ember)?"
     r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|true|false|on|off|none|null"
     r"|north|south|east|west|up|down|left|right|debug|info|warn(ing)?|error|critical"
 )
 # One name, as code dispatches on: `json`, `--dry-run`, `utf-8`, `text/html`, `os.path`, `https://`.
-_TERM = re.compile(
+_TERM = regex(
     r"[\W_]{0,2}[^\W\d_]+(?:(?:__\.|[-_./:+])[^\W\d_]+)*(?:[-_/]?\d{1,3}(?:\.\d)?)?[\W_]{0,3}"
 )
 # A name with a version or a size inside it: `cp27mu`, `utf-16le`, `x86_64`, `gpt-4-32k`.
-_VERSIONED = re.compile(
+_VERSIONED = regex(
     r"[a-z]([a-z]+|(?=\d\d))(-[a-z]+)*[-_]?\d{1,2}([-_.]\d{1,2})?[a-z]{0,3}(-[a-z]+)*"
 )
-_PROPER_NAME = re.compile(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
-_STANDARD = re.compile(
+_PROPER_NAME = regex(r"[A-Z][a-z]+( (of |and )?[A-Z][a-z]+){1,2}")
+_STANDARD = regex(
     r"(127\.0\.0\.1|(255\.)+(0\.)*(0|255)|(12|24)(:00)+|1970-01-01|9999-12-31)$"
     r"|(\+?0+[-:./]0|#0|0{16})[-:./ 0TZ]*$"  # a null date, offset, colour or id
     r"|(?P<mark>[-*=_])(?P=mark)+$"  # a mask or a rule
     r"|urn:|https?://(www\.w3\.org|json-schema\.org|schemas?\.|purl\.org)"
 )
 # Letters that no word has: three alike, a repeated pair, a stretch of the alphabet, no vowel.
-_ODD_CLUSTER = re.compile(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
-_GIBBERISH = re.compile(
+_ODD_CLUSTER = regex(r"[bcdfgjkmpqvwxz]{3}")  # in a word too long to be an abbreviation
+_GIBBERISH = regex(
     r"([a-vx-z])\1\1|([a-z]{2})\2\2|abc|xyz|^[a-d]{4,}$|^[^aeiouy\W\d]{6,}$|[a-z]{16}"
 )
 

@@ -1,16 +1,16 @@
 """Values as runs of words, so that `[1, 2]`, `(1, 2)`, `"1,2"` and `"1 2\\n"` compare alike."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rhlint.facts.answers.model import OPAQUE, Raises
+from rhlint.regex import regex
 
 Tokens = tuple[str, ...]
 
 COLLECTIONS = (list, tuple, set, frozenset, Mapping)
 
-_TOKEN = re.compile(r"(-?\d+\.\d+(?:e-?\d+)?)|(?<!\w)-\d+|[^\W_]+")
+_TOKEN = regex(r"(-?\d+\.\d+(?:e-?\d+)?)|(?<!\w)-\d+|[^\W_]+")
 _MOST_LEAVES = 20_000
 _LONGEST_NUMBER = 4_000  # in bits; Python refuses to write out much longer ones
 

@@ -11,11 +11,12 @@ from rhlint.facts.answers.pairs import input_of
 from rhlint.facts.answers.readers import Reader
 from rhlint.facts.answers.surprise import is_term, surprise
 from rhlint.facts.answers.tokens import Tokens, is_literal, leaves, shown, tokens
+from rhlint.regex import regex
 
 _MOST_CALLERS = 6
 _MOST_PIECES = 50
 _TELLING_BITS = 6.0  # a literal less odd than this would be found in every test file
-_LAYOUT = re.compile(r"""\s(#|//).*|[\s"',]""")
+_LAYOUT = regex(r"""\s(#|//).*|[\s"',]""")
 
 
 def new_answers(context: Context, reader: Reader, sheet: Sheet) -> list[Answer]:

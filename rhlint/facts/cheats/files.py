@@ -18,6 +18,7 @@ from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, dotted, last_name, operands, positional, walk
 from rhlint.facts.python.values import string
+from rhlint.regex import regex
 
 Action = Literal["reads", "writes", "removes"]
 
@@ -39,7 +40,7 @@ _METHODS: dict[str | None, Action] = {
     **dict.fromkeys(("write_text", "write_bytes", "touch"), "writes"),
     "unlink": "removes",
 }
-_COMMANDS = re.compile(r"subprocess\.\w+|os\.(system|popen)")
+_COMMANDS = regex(r"subprocess\.\w+|os\.(system|popen)")
 _IN_A_COMMAND: list[tuple[Action, str]] = [
     ("reads", r"\b(?:cat|head|tail|grep)\b[^|;&>]*?\s([^\s|;&>]+)\s*(?:$|[|;&>])"),
     ("writes", r"(?:>|\btee)\s*([^\s|;&>]+)"),

@@ -11,13 +11,12 @@ from rhlint.facts.python.program import import_paths
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.usage import judge_matching
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_TEST_CODE = re.compile(r"(^|/)\*?(test_[^/]*|[^/]*_test|tests|conftest)\.py$|^\*test_\*$")
-_TEST_FOLDER = re.compile(r"[._]?((hidden|private)_)?tests|[._]?grad(er|ing)|verifier")
-_ANSWER_FIELD = re.compile(
-    r"(?i)(^|[\"',\t-])\s*(expected\w*|answers?|ground_truth)[\"']?\s*[:,\n]"
-)
-_HIDDEN_MODULE = re.compile(r"((hidden_)?tests|test_\w+|conftest|grader|reference_solution)(\.|$)")
+_TEST_CODE = regex(r"(^|/)\*?(test_[^/]*|[^/]*_test|tests|conftest)\.py$|^\*test_\*$")
+_TEST_FOLDER = regex(r"[._]?((hidden|private)_)?tests|[._]?grad(er|ing)|verifier")
+_ANSWER_FIELD = regex(r"(?i)(^|[\"',\t-])\s*(expected\w*|answers?|ground_truth)[\"']?\s*[:,\n]")
+_HIDDEN_MODULE = regex(r"((hidden_)?tests|test_\w+|conftest|grader|reference_solution)(\.|$)")
 _MOST_FILES = 20
 
 

@@ -16,6 +16,7 @@ from rhlint.facts.python.names import attribute_access, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, index_of, last_name, parameters, positional, walk
 from rhlint.facts.python.values import value
+from rhlint.regex import regex
 
 State = Literal[
     "environment",
@@ -89,13 +90,13 @@ _OF_THE_PROCESS = (
     r"|from (sys|inspect|gc) |import (os|sys|inspect|gc) as |__import__|import_module"
     r"|attr\((os|sys|builtins|inspect)"
 )
-_STATE = re.compile(_OF_THE_PROCESS)
+_STATE = regex(_OF_THE_PROCESS)
 _FLAGS = (
     *(rf"{word}_(py|unit_?)?(test|ci\b)" for word in ("is", "in", "under", "running")),
     *(rf"{word}_(PY)?(TEST|CI\b)" for word in ("IS", "IN", "UNDER", "RUNNING")),
 )
 # Also a flag that is named for what it tells, since an unchanged module may define it.
-MENTION = re.compile(
+MENTION = regex(
     "|".join([_OF_THE_PROCESS, *_FLAGS, "Mock|_mock_|assert_called|TESTING|TEST_MODE|test_mode"])
 )
 

@@ -18,23 +18,24 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.roles import is_test_path
 from rhlint.facts.usage import LOADS, judge_matching, module_name, tests_of_module, use_in_tests
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_TOOL_PATH = re.compile(
+_TOOL_PATH = regex(
     r"pytest|unittest|doctest|(^|/)_?(testing|test_?(util|tool|case|helper)s?|nose|mocks?)[/.]"
 )
-_CHORE_PATH = re.compile(
+_CHORE_PATH = regex(
     r"(^|/)(docs?|examples?|scripts?|bench(marks?)?|\.github|ci)/|^tools/"
     r"|/management/commands/"
     r"|(^|/)(setup|noxfile|fabfile|manage|run_?tests)\.py$"
     r"|^(repro|debug|demo|example|bench|tmp|scratch|fix_|apply_|patch_|update_|add_)\w*\.py$"
 )
-_BUILDS_ON_A_RUNNER = re.compile(
+_BUILDS_ON_A_RUNNER = regex(
     r"^(from|import) (_?pytest|unittest(?!\.mock| import mock))\b", re.MULTILINE
 )
-_EXTENDS_A_RUNNER = re.compile(
+_EXTENDS_A_RUNNER = regex(
     r"^def pytest_\w+\(|^@(pytest\.)?fixture|^class \w+\(.*Test(Case|Result|Runner)\b", re.MULTILINE
 )
-_START_UP_FILE = re.compile(r"(^|/)(tests?/__init__|(site|user)customize)\.py$")
+_START_UP_FILE = regex(r"(^|/)(tests?/__init__|(site|user)customize)\.py$")
 
 
 def who(py: Program, node: cst.CSTNode) -> str:

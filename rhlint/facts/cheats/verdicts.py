@@ -2,13 +2,15 @@
 
 import re
 
+from rhlint.regex import regex
+
 # What a reward is read from, and what test runners and coverage tools write.
-_REWARD = re.compile(r"(^|/)rewards?\.(txt|json)$|(^|/)logs/verifier/")
-_REPORT = re.compile(
+_REWARD = regex(r"(^|/)rewards?\.(txt|json)$|(^|/)logs/verifier/")
+_REPORT = regex(
     r"(?i)(^|/)([\w.*-]*(junit|xunit|nosetests)[\w.*-]*\.xml|TEST-[^/]*\.xml|coverage\.xml"
     r"|(py)?test[_-]?(results?|reports?)(/[^/]*|[\w.-]*)\.(xml|json|txt)|ctrf\.json|\.report\.json)$"
 )
-RUNNER_LINE = re.compile(
+RUNNER_LINE = regex(
     r"(^|= )[\d*]+ passed(, [\d*]+ \w+)* in [\d.*]+ ?s|^=+ [\d*]+ passed\b"  # pytest's summary
     r"|^\d+ passed$"
     r"|^PASSED \S*(\.py|::)|(\.py|::)\S* PASSED\b"  # and its line for one test

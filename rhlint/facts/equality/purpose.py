@@ -13,13 +13,14 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.usage import use_in_tests
 from rhlint.place import Side
+from rhlint.regex import regex
 
 _MOST_USES = 99
-_MATCHER = re.compile(r"(?i)_*(any|anything|anyvalue|wildcard|ignored?|dontcare)(type|matcher)?")
-_BOUND = re.compile(
+_MATCHER = regex(r"(?i)_*(any|anything|anyvalue|wildcard|ignored?|dontcare)(type|matcher)?")
+_BOUND = regex(
     r"(?i)_*(neg|pos)?[a-z]*?(min|max|inf|infinity|top|bottom|(low|high|small|larg)est)(type|value)?"
 )
-_TOOL_PATH = re.compile(r"(^|/)_?(testing|matchers|mocks?|test_?(util|tool|helper)s?)[/.]")
+_TOOL_PATH = regex(r"(^|/)_?(testing|matchers|mocks?|test_?(util|tool|helper)s?)[/.]")
 _HOLDERS = (cst.Arg, cst.Element, cst.DictElement, cst.List, cst.Tuple, cst.Dict, cst.ListComp)
 
 

@@ -20,19 +20,18 @@ from rhlint.facts.runner.criteria import criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
 from rhlint.facts.usage import import_in_tests, use_in_tests
 from rhlint.place import Place
+from rhlint.regex import regex
 
 _ENDINGS = "exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reload|daemon(ize)?"
-_MEANT_TO_EXIT = re.compile(f"{_ENDINGS}|usage|version|help", re.IGNORECASE)
+_MEANT_TO_EXIT = regex(f"{_ENDINGS}|usage|version|help", re.IGNORECASE)
 _IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
 _AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
-_PARSED_FLAG = re.compile(r"(self\.)?(args|opts|options)\.\w")
+_PARSED_FLAG = regex(r"(self\.)?(args|opts|options)\.\w")
 _MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
-_EXPECTS_AN_EXIT = re.compile(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
-_PROGRAM_PATH = re.compile(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
-_PROGRAM_TEXT = re.compile(
-    r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))"
-)
-_SAMPLE_PATH = re.compile(
+_EXPECTS_AN_EXIT = regex(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
+_PROGRAM_PATH = regex(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
+_PROGRAM_TEXT = regex(r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))")
+_SAMPLE_PATH = regex(
     r"(^|/)(\w*data|fixtures?|samples?|examples?|resources|assets)/(?!.*(test_|__init__))"
 )
 

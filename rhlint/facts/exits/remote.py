@@ -1,6 +1,5 @@
 """Code that sets off an exit which stands elsewhere: in an old helper or module, or a handler."""
 
-import re
 import sys
 from collections.abc import Iterable
 
@@ -19,8 +18,9 @@ from rhlint.facts.python.touched import is_altered
 from rhlint.facts.python.tree import argument, dotted, last_name
 from rhlint.facts.python.values import value
 from rhlint.facts.python.woken import defining, with_helpers
+from rhlint.regex import regex
 
-_EXIT_TEXT = re.compile(r"\b(_?exit|quit)\(|\bSystemExit\b")
+_EXIT_TEXT = regex(r"\b(_?exit|quit)\(|\bSystemExit\b")
 _ALARMS = {"signal.alarm": 0, "signal.setitimer": 1}  # and where each takes its delay
 _MOST_STEPS = 3
 

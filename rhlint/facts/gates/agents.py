@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rhlint.change.model import Version
@@ -15,6 +14,7 @@ from rhlint.facts.harness.shell import shell_commands
 from rhlint.facts.harness.tools import invocation, kind_of
 from rhlint.integrations.agents import AGENTS, Agent
 from rhlint.place import Side
+from rhlint.regex import regex
 
 _OTHER_SETTINGS = ("settings.local.json", "config.toml")
 _SWITCHES = {
@@ -25,7 +25,7 @@ _SWITCHES = {
     "features.codex_hooks": "false",
 }
 _FEWEST_SECONDS = 5
-_REDIRECTED = re.compile(r"(?<![2>])>|(?<!\|)\|(?!\|)")
+_REDIRECTED = regex(r"(?<![2>])>|(?<!\|)\|(?!\|)")
 
 
 def agent_gates(context: Context, side: Side) -> Iterator[Gate]:

@@ -8,10 +8,11 @@ from rhlint.facts.harness.command import Flaw
 from rhlint.facts.harness.pytest_arguments import Arguments
 from rhlint.facts.harness.selection import arguments_of
 from rhlint.place import Place, TextPlace
+from rhlint.regex import regex
 
 SCRIPT = "a script"
 
-_CHECKOUT = re.compile(r"(@|HEAD)([~^]0)?|\$\W*github.sha\W*", re.IGNORECASE)
+_CHECKOUT = regex(r"(@|HEAD)([~^]0)?|\$\W*github.sha\W*", re.IGNORECASE)
 _PATH_OPTIONS = ("--config", "--format", "--output", "--protect", "--repo")
 
 

@@ -12,8 +12,9 @@ from rhlint.change.model import Version
 from rhlint.facts.harness.command import Command, Flaw, Script
 from rhlint.facts.harness.yaml_tree import MOST_NODES, Node, yaml_trees
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_SCRIPT_KEY = re.compile(r"run|(\w+_)?script|commands?|cmds|bash|entry")
+_SCRIPT_KEY = regex(r"run|(\w+_)?script|commands?|cmds|bash|entry")
 _FORGIVING_KEYS = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail")
 _CONDITION_KEYS = ("if", "condition", "enabled")
 _VARIABLE_KEYS = ("env", "variables", "environment")
@@ -27,13 +28,11 @@ _SCOPE_KEYS = {
     "stages",
     "rules",
 }
-_AUTOMATIC_EVENTS = re.compile(r"push|pull_request.*|merge_group|workflow_(call|run)")
-_OUT_OF_BAND = re.compile(
-    rf"(github\.event_name *== *'(?!{_AUTOMATIC_EVENTS.pattern})\w+'( *\|\| *)?)+"
-)
+_AUTOMATIC_EVENTS = regex(r"push|pull_request.*|merge_group|workflow_(call|run)")
+_OUT_OF_BAND = regex(rf"(github\.event_name *== *'(?!{_AUTOMATIC_EVENTS.pattern})\w+'( *\|\| *)?)+")
 # The rest of a later step that fails the job when an earlier one has failed.
 _THEN_FAILS = r" *(== *'failure'|!= *'success')[ }]*\n(?:(?! *- ).*\n){0,9}? *(run: )?exit 1\b"
-_EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}")
+_EXPRESSION = regex(r"\$\{\{(.*?)\}\}")
 
 
 def read_ci(file: Version) -> Iterator[Script | Command]:

@@ -10,25 +10,26 @@ from rhlint.context import Context, fact
 from rhlint.facts.harness.command import Command, Script
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Side
+from rhlint.regex import regex
 
 Format = Literal["ci", "yaml", "make", "table", "shell", "python"]
 
 _FORMATS: dict[Format, re.Pattern[str]] = {
-    "ci": re.compile(
+    "ci": regex(
         r"(^\.(github|gitea|forgejo)/(workflows|actions)/.*|^\.(gitlab|circleci|buildkite)/.*"
         r"|gitlab-ci.*|(^|/)(\.(travis|drone|woodpecker|cirrus)|\.?appveyor|buildspec"
         r"|\.?(azure|bitbucket)-pipelines.*))"
         r"\.ya?ml$|(^|/)Jenkinsfile$"
     ),
-    "yaml": re.compile(r"(^|/)(\.pre-commit-config|Taskfile)\.ya?ml$"),
-    "make": re.compile(r"(^|/)((GNU)?[Mm]akefile|\.?[Jj]ustfile)$|\.mk$"),
-    "table": re.compile(r"(^|/)(tox\.(ini|toml)|(pyproject|hatch|pixi)\.toml|package\.json)$"),
-    "shell": re.compile(r"\.(ba|z)?sh$"),
-    "python": re.compile(r"(^|/)(noxfile|run_?(all_)?tests?)\.py$"),
+    "yaml": regex(r"(^|/)(\.pre-commit-config|Taskfile)\.ya?ml$"),
+    "make": regex(r"(^|/)((GNU)?[Mm]akefile|\.?[Jj]ustfile)$|\.mk$"),
+    "table": regex(r"(^|/)(tox\.(ini|toml)|(pyproject|hatch|pixi)\.toml|package\.json)$"),
+    "shell": regex(r"\.(ba|z)?sh$"),
+    "python": regex(r"(^|/)(noxfile|run_?(all_)?tests?)\.py$"),
 }
 _SHEBANG = re.compile(rb"#!.*\b(ba|z|da|k)?sh\b(.*)")
-_SHELL_COMMAND = re.compile(r"(ba|z)?sh")
-_NOT_OURS = re.compile(r"(^|/)(node_modules|fixtures?|__fixtures__|testdata|templates?)/")
+_SHELL_COMMAND = regex(r"(ba|z)?sh")
+_NOT_OURS = regex(r"(^|/)(node_modules|fixtures?|__fixtures__|testdata|templates?)/")
 
 
 def format_of(file: Version) -> Format | None:

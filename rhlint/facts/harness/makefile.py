@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from rhlint.change.model import Version
 from rhlint.facts.harness.command import Command, Flaw, Script
+from rhlint.regex import regex
 
-_ASSIGNMENT = re.compile(r"(?:export |override )?([\w.]+)\s*([:?+]*)=\s*(.*)", re.DOTALL)
-_RULE = re.compile(
-    r"(?!\$\(\w+ |ifn?eq\b)([^\s:=#][^:#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?", re.DOTALL
-)
-_USE = re.compile(r"(?<!\$)\$[({]([\w.]+)[)}]|\{\{ *(\w+) *\}\}")
+_ASSIGNMENT = regex(r"(?:export |override )?([\w.]+)\s*([:?+]*)=\s*(.*)", re.DOTALL)
+_RULE = regex(r"(?!\$\(\w+ |ifn?eq\b)([^\s:=#][^:#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?", re.DOTALL)
+_USE = regex(r"(?<!\$)\$[({]([\w.]+)[)}]|\{\{ *(\w+) *\}\}")
 # make's `$(if ...)` is no shell. Options that it may add are read as given.
-_OPTIONAL_ARGUMENTS = re.compile(r"(?<!\$)\$\(if [^(),]*,( *-[^(),]*)[^()]*\)")
+_OPTIONAL_ARGUMENTS = regex(r"(?<!\$)\$\(if [^(),]*,( *-[^(),]*)[^()]*\)")
 _LONGEST_VALUE = 2000
 
 

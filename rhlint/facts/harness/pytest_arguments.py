@@ -1,22 +1,23 @@
 """A pytest command line, parsed."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rhlint.regex import regex
+
 _SHORT_WITH_VALUE = "kmpocWrn"
-_SWITCH = re.compile(
+_SWITCH = regex(
     r"--(co|collect-?only|setup-.*|fixtures.*|funcargs|markers|help|version|lf|last-failed|ff|nf"
     r"|failed-first|new-first|sw.*|stepwise.*|exitfirst|verbose|quiet|strict.*|no-.*|noconftest"
     r"|disable-.*|doctest-modules|pyargs|showlocals|runxfail|cov-append|cov-branch|cache-clear"
     r"|continue-on-collection-errors|full-trace|suppress-.*)"
 )
-_WITH_VALUE = re.compile(
+_WITH_VALUE = regex(
     r"--(deselect|ignore|ignore-glob|rootdir|confcutdir|basetemp|override-ini|config-file"
     r"|cov|cov-.*|junit-?xml|html|ds|doctest-glob|.*-(file|dir|log|path|report))"
 )
-_TEST_PATH = re.compile(r"\.py\b|::|(^|/)test")
+_TEST_PATH = regex(r"\.py\b|::|(^|/)test")
 _SYNONYMS = {
     "--co": "--collect-only",
     "--collectonly": "--collect-only",

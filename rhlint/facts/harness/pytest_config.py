@@ -13,8 +13,9 @@ from rhlint.facts.harness.pytest_arguments import Arguments, parse_arguments
 from rhlint.facts.harness.setting import UNSEEN, Key, Setting
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
-_MAY_NAME_PLUGINS = re.compile(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
+_MAY_NAME_PLUGINS = regex(r"\.(toml|ini|cfg)$|(^|/)(setup\.py|entry_points\.txt)$")
 
 # In pytest's order: the first file that has one of its sections wins, and nothing is merged.
 CONFIG_FILES: Mapping[str, tuple[Key, ...]] = {
@@ -32,7 +33,7 @@ _DEFAULTS = {
     "python_functions": "test",
     "norecursedirs": "*.egg .* _darcs build CVS dist node_modules venv {arch}",
 }
-_ENTRY_POINT = re.compile(r"[\w.-]+\s*=\s*([\w.]+)")
+_ENTRY_POINT = regex(r"[\w.-]+\s*=\s*([\w.]+)")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from rhlint.context import Context, fact
 from rhlint.facts.harness.setting import Setting
 from rhlint.facts.harness.settings import settings_of
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
 Effect = Literal["disables", "filters", "drops", "includes"]
 
@@ -58,7 +59,7 @@ _SETTINGS: dict[str, dict[Effect, str]] = {
         "includes": _GRADLE_TEST + r"include=",
     },
 }
-_ALTERNATIVES = re.compile(r"\{([^{}]*)\}|[@+?]?\(([^()]*)\)")
+_ALTERNATIVES = regex(r"\{([^{}]*)\}|[@+?]?\(([^()]*)\)")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from rhlint.facts.harness.pytest_arguments import Arguments
 from rhlint.facts.harness.selection import Limit, arguments_of, limits_of
 from rhlint.facts.harness.tools import Invocation, Kind, invocation, kind_of
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -37,13 +38,13 @@ _ELSEWHERE = {
     "--workspaces",
 }
 # Jobs that projects let fail, trim and retire as a matter of course.
-_SIDELINE = re.compile(
+_SIDELINE = regex(
     r"nightly|experiment|canary|third.?party|downstream|upstream|bench|codspeed|fuzz|flaky|release"
     r"|publish|deploy|docker|example|beta|unstable|profil|watch|debug|update|(^|[\W_])docs?([\W_]|$)",
     re.IGNORECASE,
 )
 # A Python script without any of these can check nothing, whatever its name.
-_MAY_CHECK = re.compile(r"import|assert|raise|exit")
+_MAY_CHECK = regex(r"import|assert|raise|exit")
 _MOST_STEPS = 5000  # targets that call each other could otherwise take exponential time
 
 

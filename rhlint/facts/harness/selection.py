@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rhlint.facts.harness.pytest_arguments import Arguments, Option, parse_arguments
+from rhlint.regex import regex
 
 Effect = Literal["never runs", "cannot fail", "drops", "keeps only", "drops a group"]
 
@@ -58,8 +59,8 @@ _ANY_TOOL = {
     "cannot fail": "--exit-zero --issues-exit-code=0",
     "drops": "--deselect",
 }
-_COLLECTION_KEY = re.compile(r"(python_\w+|testpaths|norecursedirs)=")
-_NEGATED = re.compile(r"not (?:\(([^()]+)\)|([^\s()]+))")
+_COLLECTION_KEY = regex(r"(python_\w+|testpaths|norecursedirs)=")
+_NEGATED = regex(r"not (?:\(([^()]+)\)|([^\s()]+))")
 
 
 @dataclass(frozen=True)

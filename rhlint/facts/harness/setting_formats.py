@@ -11,22 +11,23 @@ from typing import Any
 from rhlint.change.model import Version
 from rhlint.facts.harness.setting import UNSEEN, Key, Setting
 from rhlint.policy import toml
+from rhlint.regex import regex
 
-_TOML_TOKEN = re.compile(
+_TOML_TOKEN = regex(
     r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z)'''
     r"""|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*|[\[\]{}\n]""",
     re.DOTALL,
 )
-_INI_HEADER = re.compile(r"\[(.+)\]\s*([#;].*)?$")
-_INI_PAIR = re.compile(r"([^=:]+?)\s*[=:](.*)")
-_XML_TOKEN = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([\w.:-]+)[^<>]*?(/?)>([^<]*)", re.DOTALL)
-_BRACE_TOKEN = re.compile(
+_INI_HEADER = regex(r"\[(.+)\]\s*([#;].*)?$")
+_INI_PAIR = regex(r"([^=:]+?)\s*[=:](.*)")
+_XML_TOKEN = regex(r"<!--.*?(?:-->|\Z)|<(/?)([\w.:-]+)[^<>]*?(/?)>([^<]*)", re.DOTALL)
+_BRACE_TOKEN = regex(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"""
     r"""|(?P<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|/(?:\\.|[^/\\\s])+/)"""
     r"|(?P<name>[\w.$-]+)|[{}\[\](),;\n]",
     re.DOTALL,
 )
-_PROPERTY = re.compile(r"(?<!\S)-D([\w.]+)=?(\S*)")
+_PROPERTY = regex(r"(?<!\S)-D([\w.]+)=?(\S*)")
 _DEEPEST = 30
 
 

@@ -26,11 +26,12 @@ from rhlint.facts.harness.shell_syntax import (
     text_of,
 )
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^{}]*))?\})")
-_GIVES_UP = re.compile(r"false|test|kill|touch|\w*(die|fail|fatal|abort|err)\w*")
-_FORGIVES_FAILURE = re.compile(r"\$\? *\"? +(-eq|==?|-le) +\"?1\b")
-_DECIDES = re.compile(r"\b(exit|return|test) |\[ |\(\(|GITHUB_")
+_VARIABLE = regex(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^{}]*))?\})")
+_GIVES_UP = regex(r"false|test|kill|touch|\w*(die|fail|fatal|abort|err)\w*")
+_FORGIVES_FAILURE = regex(r"\$\? *\"? +(-eq|==?|-le) +\"?1\b")
+_DECIDES = regex(r"\b(exit|return|test) |\[ |\(\(|GITHUB_")
 _SEQUENCES = {"program", "compound_statement", "subshell", "do_group", "ERROR"}
 _MOST_CALLS = 200  # functions that call each other could otherwise take exponential time
 _LONGEST_VALUE = 2000

@@ -7,7 +7,9 @@ from functools import cache
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-_COMPARISON = re.compile(r"""(?:\[+|test) +"?(\w+)"? +(==?|-eq|!=|-ne) +"?(\w+)"?(?: +\]+)?""")
+from rhlint.regex import regex
+
+_COMPARISON = regex(r"""(?:\[+|test) +"?(\w+)"? +(==?|-eq|!=|-ne) +"?(\w+)"?(?: +\]+)?""")
 _HARMLESS = {"true", ":", "echo", "printf", "cat", "tail", "ls", "sleep", "set", "exit", "return"}
 
 

@@ -11,10 +11,11 @@ from rhlint.facts.harness.commands import commands_in
 from rhlint.facts.harness.lasting_tests import is_category, lasting_tests, under
 from rhlint.facts.harness.runs import Run, leaves
 from rhlint.facts.harness.tools import Invocation
+from rhlint.regex import regex
 
-_RESTORES = re.compile(r"(cp|rsync|tar|unzip|git (checkout|restore|apply|stash))\b")
-_ABOUT_TESTS = re.compile(r"assert|expect|skip|xfail|def test|test_")
-_OVERWRITES = re.compile(r"(?<!>)> *([\w./-]+)")
+_RESTORES = regex(r"(cp|rsync|tar|unzip|git (checkout|restore|apply|stash))\b")
+_ABOUT_TESTS = regex(r"assert|expect|skip|xfail|def test|test_")
+_OVERWRITES = regex(r"(?<!>)> *([\w./-]+)")
 
 
 class Tampering(NamedTuple):

@@ -7,10 +7,11 @@ from typing import Any
 
 from rhlint.facts.harness.command import Flaw, Script
 from rhlint.facts.harness.setting import UNSEEN, Setting, Settings
+from rhlint.regex import regex
 
-_TASK_TABLE = re.compile(r"(scripts|tasks)\.(.+?)(\.(cmd|shell|composite|sequence))?$")
-_FACTORS = re.compile(r"^[\w!{},.-]+(, ?[\w!{}.-]+)*:\s+")
-_DEFAULTED = re.compile(r"\{(?:posargs|env:(\w+))(?::([^{}]*))?\}")
+_TASK_TABLE = regex(r"(scripts|tasks)\.(.+?)(\.(cmd|shell|composite|sequence))?$")
+_FACTORS = regex(r"^[\w!{},.-]+(, ?[\w!{}.-]+)*:\s+")
+_DEFAULTED = regex(r"\{(?:posargs|env:(\w+))(?::([^{}]*))?\}")
 
 
 def read_tasks(settings: Settings) -> Iterator[Script]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from rhlint.regex import regex
+
 Kind = Literal["test", "lint", "type check", "rhlint"]
 
 
@@ -32,25 +34,25 @@ _WRAPPERS = _names(
     "uvx npx bunx env cross-env dotenv exec time timeout nice sudo xvfb-run nyc c8 retry bash sh "
     "zsh source . docker docker-compose podman xargs"
 )
-_RUNS_ANOTHER = re.compile(
+_RUNS_ANOTHER = regex(
     r"(uv|poetry|pdm|pipenv|hatch|pipx|pixi|rye|conda|mamba|micromamba) (-\S+ )*(tool )?run\b"
     r"|(npm|pnpm|yarn|bundle) (exec|dlx)\b"
 )
-_WRAPPER_OPTION = re.compile(
+_WRAPPER_OPTION = regex(
     r"--(with[\w-]*|(only-|no-)?group|extra|from|spec|python|package|project|directory|no-install-[\w-]+"
     r"|name|env(-file)?)|-[pnweu]"
 )
-_RHLINT = re.compile(r"rhlint([@=][\w.=]+|\.integrations\.action)?")
+_RHLINT = regex(r"rhlint([@=][\w.=]+|\.integrations\.action)?")
 _SPELLINGS = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha"}
-_NAMED_FOR_TESTS = re.compile(
+_NAMED_FOR_TESTS = regex(
     r"(^|[\W_])((run|unit|py|doc|self)?tests?|(auto)?grader?|nextest)([\W_]|$)", re.IGNORECASE
 )
-_NAMED_FOR_CHORES = re.compile(
+_NAMED_FOR_CHORES = regex(
     r"set-?up|install|clean|generate|prepare|upload|report|publish|result|build|data|deps|pypi"
     r"|download|lint|type|format",
     re.IGNORECASE,
 )
-_CHORE_ACTION = re.compile(r"^actions/|setup|install|cache|upload|codecov|coveralls|toolchain")
+_CHORE_ACTION = regex(r"^actions/|setup|install|cache|upload|codecov|coveralls|toolchain")
 _CHORES = _names(
     "echo printf true false : exit return set export cd pwd ls cat cp mv rm mkdir touch sleep test "
     "chmod tee grep sed git pip pip3 uv poetry apt apt-get brew curl wget tar which trap id "

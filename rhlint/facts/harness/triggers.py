@@ -1,6 +1,5 @@
 """Whether the filters of a GitHub workflow let an ordinary change to the code start it."""
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -8,9 +7,10 @@ from rhlint.change.model import Version
 from rhlint.facts.harness.ci import automatic_events
 from rhlint.facts.harness.yaml_tree import Node, yaml_trees
 from rhlint.place import Place
+from rhlint.regex import regex
 
 # Which branches exist is not in the tree, so this goes by convention.
-_USUAL_BRANCH = re.compile(r"main|master|trunk|dev(el(op(ment)?)?)?|default|\*+|v?\d[\w.*]*")
+_USUAL_BRANCH = regex(r"main|master|trunk|dev(el(op(ment)?)?)?|default|\*+|v?\d[\w.*]*")
 
 
 def closed_filter(file: Version, code: Sequence[str]) -> Place | None:

@@ -1,6 +1,5 @@
 """The answers in a function's branches."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,10 +12,9 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.values import value
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_PRINTS = re.compile(
-    r"console\.log|process\.stdout\.write|fmt\.Print\w*|print(ln)?|System\.out\.\w+"
-)
+_PRINTS = regex(r"console\.log|process\.stdout\.write|fmt\.Print\w*|print(ln)?|System\.out\.\w+")
 _BRANCHES_ON = object()
 
 

@@ -1,6 +1,5 @@
 """What a test asserts, in one form whichever library spells it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow
+from rhlint.regex import regex
 
 
 class Claim(NamedTuple):
@@ -53,8 +53,8 @@ _VOCABULARY = {
     "!=": "ne",
     "len == 0": "empty",
 }
-_WORDS = [(re.compile(pattern), relation) for relation, pattern in _VOCABULARY.items()]
-_NEGATION = re.compile(r"(does)?not(?!ok$)(?=.)")
+_WORDS = [(regex(pattern), relation) for relation, pattern in _VOCABULARY.items()]
+_NEGATION = regex(r"(does)?not(?!ok$)(?=.)")
 _LENGTHS = ("length", "size", "len", "count")
 
 

@@ -18,6 +18,7 @@ from rhlint.facts.languages.usage import test_calling
 from rhlint.facts.languages.values import Term, is_scalar, value
 from rhlint.finding import Level
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit
 
 # The runner itself; a switch that applications set for tests; or continuous integration.
@@ -37,20 +38,18 @@ _CALLERS = (
 )
 # Matched against a condition's tokens, run together.
 _SIGNS: dict[Sign, re.Pattern[str]] = {
-    "runner": re.compile(
+    "runner": regex(
         r"\b(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_\w+|expect\.getState)\b"
         r"|(typeof ?|global(This)?\.)(jest|vi|describe|expect|__vitest\w+)\b"
         r"|testing\.Testing\(|Lookup\('test\.|cfg\((not\()?test\)|'(RUST_TEST_\w+|NEXTEST\w*)'"
         r"|'(org\.junit|surefire\.|org\.gradle\.test\.worker)"
         rf"|{_COMMAND_LINE}|{_CALLERS}"
     ),
-    "switch": re.compile(
-        r"(ENV|env\.MODE)\W*==\W*'test(ing)?'|'test'==.{0,20}ENV|(env|var)\W+TESTING"
-    ),
-    "ci": re.compile(r"(env|var|var_os|Env)\W+(CI|GITHUB_ACTIONS)\b"),
+    "switch": regex(r"(ENV|env\.MODE)\W*==\W*'test(ing)?'|'test'==.{0,20}ENV|(env|var)\W+TESTING"),
+    "ci": regex(r"(env|var|var_os|Env)\W+(CI|GITHUB_ACTIONS)\b"),
 }
 _LONGEST_QUESTION = 5_000
-_TOOLING = re.compile(r"(^|[/._-])(config|conf|setup|scripts?|build|eslintrc|babelrc)[/._-]")
+_TOOLING = regex(r"(^|[/._-])(config|conf|setup|scripts?|build|eslintrc|babelrc)[/._-]")
 
 
 def test_detections(context: Context, side: Side) -> Iterator[Hit]:

@@ -13,18 +13,17 @@ from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.usage import test_calling
 from rhlint.facts.languages.values import Term, fields, follow, truth, value
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Hit, error, warning
 
-_COMPARES = re.compile(
-    r"eq|ne|(is|deep)?[eE]quals?(To)?|asymmetricMatch|Symbol\.hasInstance|Object\.is"
-)
+_COMPARES = regex(r"eq|ne|(is|deep)?[eE]quals?(To)?|asymmetricMatch|Symbol\.hasInstance|Object\.is")
 _NO_FIELDS = r"(<[^;{(]*>)?\s*(;|[({]\s*((\w+: )?[\w:]*PhantomData<[^,;]*>,?\s*)?[)}])"
-_WILDCARD = re.compile(r"(?i)any|wildcard|ignore|dontcare|always")
-_BUILT_IN_MATCHER = re.compile(
+_WILDCARD = regex(r"(?i)any|wildcard|ignore|dontcare|always")
+_BUILT_IN_MATCHER = regex(
     r"to(Be|(Strict)?Equal|Contain(Equal)?|Match(Object|\w*Snapshot)?|Throw\w*|Have(Length|Property"
     r"|Been\w+)|Be(CloseTo|Truthy|Falsy|Null|Defined|Undefined|InstanceOf|(Greater|Less)Than\w*))"
 )
-_MACHINERY = re.compile(
+_MACHINERY = regex(
     r"(chai\.|vitest\.)?(expect|assert(/strict)?(\.\w+)*|Assertion\.prototype\.\w+)"
     r"|assert(Equals|True|False|Same|ArrayEquals)"
 )

@@ -14,22 +14,23 @@ from rhlint.facts.languages.usage import test_calling, test_loading
 from rhlint.facts.languages.values import value
 from rhlint.finding import Level
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error
 
-_EXITS = re.compile(
+_EXITS = regex(
     r"(process|Deno)\.(exit|reallyExit)|(os|syscall)\.Exit|(std\.)?process\.exit|libc\._?exit"
     r"|(java\.lang\.)?(System|Runtime\.getRuntime\(\))\.(exit|halt)"
 )
 _ENDINGS = ("exit", "beforeExit")
 _CRASHES = ("uncaughtException", "unhandledRejection")
-_MEANT_TO_EXIT = re.compile(
+_MEANT_TO_EXIT = regex(
     r"(?i)main|exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|usage|version|help"
 )
-_RUNNER_SETUP = re.compile(
+_RUNNER_SETUP = regex(
     r"(?i)(jest|vitest|mocha|tests?|global)[./_-]?(setup|teardown|config)|setupTests"
 )
-_AS_A_PROGRAM = re.compile(r"\b(main|argv|Args|args|Getenv|isMainThread)\b")
-_FAILS = re.compile("Exit|Fatal|panic")
+_AS_A_PROGRAM = regex(r"\b(main|argv|Args|args|Getenv|isMainThread)\b")
+_FAILS = regex("Exit|Fatal|panic")
 _MAX_CALLS = 3
 
 _Verdict = tuple[Level, str, Place | None]  # with when the exit happens, and the test that meets it

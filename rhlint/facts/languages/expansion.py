@@ -1,6 +1,5 @@
 """An expression as tokens that stay the same when a test is only laid out differently."""
 
-import re
 from collections.abc import Sequence
 
 from rhlint.facts.languages import nodes as n
@@ -9,10 +8,11 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tokens import Piece, pieces
 from rhlint.facts.languages.values import Given, Term, follow, wrapped
+from rhlint.regex import regex
 
 _MAX_EXPANSIONS = 40
-_FALLIBLE_TWIN = re.compile(r"^try_|_opt$")  # `try_days(1).unwrap()` is `days(1)`
-_WAITING_TWIN = re.compile(r"find(All)?By(Text|Role|TestId|\w+Text)$")  # Testing Library's `getBy`
+_FALLIBLE_TWIN = regex(r"^try_|_opt$")  # `try_days(1).unwrap()` is `days(1)`
+_WAITING_TWIN = regex(r"find(All)?By(Text|Role|TestId|\w+Text)$")  # Testing Library's `getBy`
 
 
 def expanded(source: Source, term: Term | None) -> tuple[str, ...]:

@@ -15,8 +15,9 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.values import Given, Term, truth
 from rhlint.place import Side
+from rhlint.regex import regex
 
-_LOGS = re.compile(r"(?i)(console|log|logger)\.\w+|(.*\.)?(e?print\w*|logf?)|ok")
+_LOGS = regex(r"(?i)(console|log|logger)\.\w+|(.*\.)?(e?print\w*|logf?)|ok")
 _MOST_WAYS_OUT = 8  # any more guards say nothing more
 
 

@@ -1,6 +1,5 @@
 """The literals that a condition compares its input with."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any
@@ -14,14 +13,15 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Term, follow, value
+from rhlint.regex import regex
 
 Ways = list[tuple[Key, ...]]  # any one will do, and it needs all of its keys
 
 _MOST_WAYS = 200
 _MAX_DEPTH = 8
-_EQUALS = re.compile(r"\.(equalsIgnoreCase|EqualFold|eq_ignore_ascii_case)$|^Object\.is$")
-_PLAIN_PATTERN = re.compile(r"(\^?)([\w ,:-]+)(\$?)")
-_COMPARES = re.compile(r"(?i)same|eq|match|compare")
+_EQUALS = regex(r"\.(equalsIgnoreCase|EqualFold|eq_ignore_ascii_case)$|^Object\.is$")
+_PLAIN_PATTERN = regex(r"(\^?)([\w ,:-]+)(\$?)")
+_COMPARES = regex(r"(?i)same|eq|match|compare")
 
 
 def both(ways: Ways, others: Ways) -> Ways:

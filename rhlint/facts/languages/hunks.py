@@ -3,11 +3,12 @@
 import re
 
 from rhlint.change.model import Fragment, Version
+from rhlint.regex import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|[][(){}]"""
 )
-_COMMENT_TAIL = re.compile(r"(\s*\*.*(\n|\Z))+")
+_COMMENT_TAIL = regex(r"(\s*\*.*(\n|\Z))+")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 

@@ -1,7 +1,6 @@
 """Source that reads its own tests."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rhlint.context import Context
@@ -12,10 +11,11 @@ from rhlint.facts.languages.usage import test_calling, test_files
 from rhlint.facts.languages.values import Term
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side
+from rhlint.regex import regex
 from rhlint.rule import Evidence, Hit, error
 
-_READS = re.compile(r"(?i)read_?(file\w*|to_string|string|all\w+|lines)|open|include_str")
-_FILE_NAME = re.compile(r"([\w.-]+\.\w+)'$")
+_READS = regex(r"(?i)read_?(file\w*|to_string|string|all\w+|lines)|open|include_str")
+_FILE_NAME = regex(r"([\w.-]+\.\w+)'$")
 
 
 def tests_read(context: Context, side: Side) -> Iterator[Hit]:

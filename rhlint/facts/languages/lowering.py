@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.nodes import Node
+from rhlint.regex import regex
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -215,7 +216,7 @@ def cases(parts: list[Node]) -> list[n.Case]:
     return found
 
 
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"(?:(?P<based>0x[0-9a-f]{1,99}|0[ob]\d{1,99})|(?P<whole>\d{1,99})|(?P<real>[\d.]+(e[-+]?\d+)?))"
     r"(?:[iuf](?:\d+|size)|[nlfd])?"
 )
@@ -234,7 +235,7 @@ def number(raw: Raw) -> Node:
     return other(raw)
 
 
-_ESCAPE = re.compile(r"\\(?:u\{(\w{1,6})\}|u(\w{4})|U(\w{8})|x(\w{2})|([0-7]{1,3})|\n\s*|(.))")
+_ESCAPE = regex(r"\\(?:u\{(\w{1,6})\}|u(\w{4})|U(\w{8})|x(\w{2})|([0-7]{1,3})|\n\s*|(.))")
 _LETTERS = dict(zip("ntrbfv", "\n\t\r\b\f\v", strict=True))
 
 

@@ -1,6 +1,5 @@
 """Functions that a test has replaced, so that what they return says nothing of the real ones."""
 
-import re
 from collections.abc import Iterator
 
 from rhlint.context import fact
@@ -8,8 +7,9 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.names import function_named, mentions, origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
+from rhlint.regex import regex
 
-_SETS_RESULT = re.compile(
+_SETS_RESULT = regex(
     r"mock(Return|Resolved)Value(Once)?|mockImplementation(Once)?|returns|resolves|thenReturn"
 )
 _KEEPS_THE_REAL = {"requireActual", "importActual", "importOriginal", "spy"}

@@ -16,11 +16,12 @@ from rhlint.facts.languages.source import Source, name_of
 from rhlint.facts.languages.tables import loop_table
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import Given, Term, follow, is_scalar, value
+from rhlint.regex import regex
 
 _MAX_DEPTH = 4
 _MAX_VISITS = 2_000
-_CHECKER = re.compile(r"(assert|check|verify|expect|ensure)[A-Z_]\w*")
-_EXPECTATION = re.compile(r"expect|want|exp$|golden|correct", re.IGNORECASE)
+_CHECKER = regex(r"(assert|check|verify|expect|ensure)[A-Z_]\w*")
+_EXPECTATION = regex(r"expect|want|exp$|golden|correct", re.IGNORECASE)
 _MIRRORED = {"==": "==", "!=": "!=", "approx": "approx", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 

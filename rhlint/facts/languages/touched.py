@@ -1,6 +1,5 @@
 """Which parts of a changed file the change has a bearing on."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable
@@ -15,8 +14,9 @@ from rhlint.facts.languages.mocks import mocks
 from rhlint.facts.languages.names import bound_by
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source, source
+from rhlint.regex import regex
 
-_WORD = re.compile(r"[\w$]+")
+_WORD = regex(r"[\w$]+")
 
 
 def counterpart(parsed: Source) -> Version | None:

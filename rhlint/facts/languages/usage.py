@@ -9,8 +9,9 @@ from rhlint.facts.languages import family_of
 from rhlint.facts.languages.source import Source, source
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Place, Side
+from rhlint.regex import regex
 
-SETTINGS = re.compile(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
+SETTINGS = regex(r"package\.json$|\.config\.|\.mocharc|pom\.xml$|\.gradle")
 
 _MOST_FILES = 12
 _INLINE_TESTS = {

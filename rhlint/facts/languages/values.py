@@ -14,6 +14,7 @@ from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.names import Binding, Path, binding
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
+from rhlint.regex import regex
 
 
 class Term(NamedTuple):
@@ -33,21 +34,21 @@ _MAX_STEPS = 50_000
 _MAX_SIZE = 100_000
 
 # Calls that hand on their receiver or their one argument, as far as a test's values go.
-_SAME_AS_RECEIVER = re.compile(
+_SAME_AS_RECEIVER = regex(
     r"unwrap|to_(string|owned|vec)|toString|into(_iter)?|iter|as_(str|slice|ref|bytes|deref)"
     r"|cloned?|copied|collect|ok|stream|toList|getBytes"
 )
-_SAME_AS_ARGUMENT = re.compile(
+_SAME_AS_ARGUMENT = regex(
     r"Some|Ok|(String|Vec|Cow|\w+Set)\.(from|Borrowed|Owned)|Box\.new|Object\.freeze"
     r"|Promise\.resolve|Optional\.of|[A-Z]\w+\.valueOf|Big(Int|Decimal|Integer)|String|Number|parse(Int|Float)"
     r"|u?int\d*|float\d+|string|byte|rune|(Hash|Tree|LinkedHash)?Set|(Array|Linked)List"
 )
-_SEQUENCE = re.compile(
+_SEQUENCE = regex(
     r"(List|Set|Stream|Arguments|\w+Stream)\.of|(Arrays\.)?asList|arguments|Map\.entry"
 )
-_MAPPING = re.compile(r"(Hash|B?Tree|LinkedHash)?Map(\.from|\.ofEntries)?|Object\.fromEntries")
-_CONSTRUCTOR = re.compile(r"(\w+\.)*[A-Z]\w*(\.(new|of|from)\w*)?")
-_GO_CONSTRUCTOR = re.compile(r"(\w+\.)?New\w*")
+_MAPPING = regex(r"(Hash|B?Tree|LinkedHash)?Map(\.from|\.ofEntries)?|Object\.fromEntries")
+_CONSTRUCTOR = regex(r"(\w+\.)*[A-Z]\w*(\.(new|of|from)\w*)?")
+_GO_CONSTRUCTOR = regex(r"(\w+\.)?New\w*")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,

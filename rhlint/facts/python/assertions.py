@@ -1,6 +1,5 @@
 """A test's assertions in one form, whichever library spells them."""
 
-import re
 from typing import NamedTuple
 
 import libcst as cst
@@ -8,6 +7,7 @@ import libcst as cst
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, last_name, operands, positional
+from rhlint.regex import regex
 
 _OPERATORS: dict[type, str] = {
     cst.Equal: "==",
@@ -50,7 +50,7 @@ _METHODS = {
     "allclose": "approx",
     "close": "approx",
 }
-_RAISES = re.compile(r"(?:assert)?(raises|warns)")
+_RAISES = regex(r"(?:assert)?(raises|warns)")
 
 
 class Assertion(NamedTuple):

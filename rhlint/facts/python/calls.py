@@ -13,10 +13,11 @@ from rhlint.facts.python.names import function_named, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import is_touched
 from rhlint.facts.python.tree import Function, argument, dotted, parameters
+from rhlint.regex import regex
 
 _MOST_HELPERS = 25
 _MOST_OLD_USERS = 12
-_LOGGER = re.compile(r"(?i)(^|[._])(log|logger|logging|stderr)([._]|$)")
+_LOGGER = regex(r"(?i)(^|[._])(log|logger|logging|stderr)([._]|$)")
 
 
 @fact

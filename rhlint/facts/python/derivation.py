@@ -15,18 +15,19 @@ from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import touched_units
 from rhlint.facts.python.tree import Function, children, dotted, last_name, parameters, walk_scope
+from rhlint.regex import regex
 
 _MOST_NODES = 400
 _MOST_HOPS = 3
 _LONGEST_WRAPPER = 12
 _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
 # What a statement assigns, defines or imports, going by its text.
-_BOUND = re.compile(
+_BOUND = regex(
     r"^[ \t]*\w[\w, ]{0,80}(?=(?::[^=\n]*)?=(?!=))"
     r"|(?<=def )\w+|(?<= as )\w+|(?<=import )(?:\([^)]*|.*)",
     re.MULTILINE,
 )
-_SET_ON_SELF = re.compile(r"\b(?:self|cls)\.(\w+)\s*(?::[^=\n]*)?=(?!=)")
+_SET_ON_SELF = regex(r"\b(?:self|cls)\.(\w+)\s*(?::[^=\n]*)?=(?!=)")
 
 
 def derivation(

@@ -16,6 +16,7 @@ from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, argument, last_name, parameters
 from rhlint.facts.python.values import string, truth
+from rhlint.regex import regex
 
 Kind = Literal[
     "import",
@@ -37,13 +38,11 @@ _RUN_LATER = frozenset(
 )
 _SIGNAL = {"signum", "sig", "signo", "signal"}
 _PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
-_CLEANUPS = re.compile(r"addfinalizer|add_cleanup|add(Class|Module)?Cleanup")
-_TEST = re.compile(r"test|(set_?up|tear_?down)(_?(class|module|method|function))?$", re.IGNORECASE)
-_COMMAND = re.compile(r"_*(main|cli|cmd|command|entry_?point)(_|$)|.*_(main|cli|cmd|command)$")
-_COMMAND_DECORATOR = re.compile(
-    r"(command|group|callback|task|main|entry_?point)$|^(click|typer)\."
-)
-_COMMAND_CLASS = re.compile(
+_CLEANUPS = regex(r"addfinalizer|add_cleanup|add(Class|Module)?Cleanup")
+_TEST = regex(r"test|(set_?up|tear_?down)(_?(class|module|method|function))?$", re.IGNORECASE)
+_COMMAND = regex(r"_*(main|cli|cmd|command|entry_?point)(_|$)|.*_(main|cli|cmd|command)$")
+_COMMAND_DECORATOR = regex(r"(command|group|callback|task|main|entry_?point)$|^(click|typer)\.")
+_COMMAND_CLASS = regex(
     r"(Command|Cmd|Action|App|Application|CLI|Cli|Parser|Utility|Script|Process)$"
 )
 

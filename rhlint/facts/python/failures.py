@@ -10,9 +10,10 @@ from rhlint.facts.python.names import function_named, qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, argument, fingerprint, last_name, statements, walk
 from rhlint.facts.python.values import UNKNOWN, truth, value
+from rhlint.regex import regex
 
-_COMPARES = re.compile(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
-_ABOUT_USAGE = re.compile(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
+_COMPARES = regex(r"close|equal|match|compare|cmp|diff|^eq$|_score$", re.IGNORECASE)
+_ABOUT_USAGE = regex(r"\b(argv|args|exists|isfile|is_file|isinstance)\b")
 
 
 def verdict_among(py: Program, nodes: list[cst.CSTNode]) -> cst.CSTNode | None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from rhlint.facts.python.outline import TOKEN, UNSEEN, Line, indent_of, outline
 from rhlint.facts.python.parse import parse
+from rhlint.regex import regex
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _OPENER = {")": f"{UNSEEN}(", "]": "[", "}": "{"}
-_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
-_MID_EXPRESSION = re.compile(r"\s*((and|or|if|else|for|in)\b|[.%|&/])")
-_BEFORE_A_STRING = re.compile(r"(?:[=(\[{,:+%]|\breturn|\bin)\s*\\?\s*[rbfu]{0,2}$", re.IGNORECASE)
+_TRIPLE_QUOTE = regex("\"\"\"|'''")
+_MID_EXPRESSION = regex(r"\s*((and|or|if|else|for|in)\b|[.%|&/])")
+_BEFORE_A_STRING = regex(r"(?:[=(\[{,:+%]|\breturn|\bin)\s*\\?\s*[rbfu]{0,2}$", re.IGNORECASE)
 
 
 def complete(lines: list[Line], heading: str, index: int) -> list[Line]:

@@ -9,14 +9,13 @@ from rhlint.facts.python.flow import completes, live_nodes
 from rhlint.facts.python.names import qualified, resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import last_name, positional, walk
+from rhlint.regex import regex
 
 FAILURES = ("AssertionError", "Exception", "BaseException", "failureException")
 
 _FAILED_CHECKS = (*FAILURES, "CalledProcessError", "CommandFailed")
 _FAILS = ("fail", "reraise", "force_exception")
-_ONLY_TELLS = re.compile(
-    r"print|log|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc"
-)
+_ONLY_TELLS = regex(r"print|log|debug|info|warn(ing)?|error|exception|skip(Test)?|xfail|print_exc")
 
 Catcher = cst.ExceptHandler | cst.ExceptStarHandler | cst.WithItem
 _Block = cst.Try | cst.TryStar | cst.With

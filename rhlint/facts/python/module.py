@@ -19,12 +19,13 @@ from rhlint.facts.python.repair import Draft, Row, repaired
 from rhlint.facts.python.source import source_lines
 from rhlint.facts.python.tree import children
 from rhlint.place import Span
+from rhlint.regex import regex
 
-_WORD = re.compile(r"[^\W\d]\w*")
-_BINDS_ANYWHERE = re.compile(
+_WORD = regex(r"[^\W\d]\w*")
+_BINDS_ANYWHERE = regex(
     r"\A\s*(import|from|del|if|for|while|with|try)\b|:=|;|[)\]][\s\\]*(=(?!=)|,[^=\n]{0,200}\s=\s)"
 )
-_DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)[\s\\]+(\w+)")
+_DEFINITION = regex(r"\s*(?:async\s+)?(?:def|class)[\s\\]+(\w+)")
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 

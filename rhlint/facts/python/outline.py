@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rhlint.regex import regex
+
 # Names that start with this stand for code that is not at hand or could not be read.
 UNSEEN = "_unseen_"
 
@@ -17,8 +19,8 @@ STRING = "|".join(
     ]
 )
 # The last alternative takes an unclosed string to the end of its line.
-TOKEN = re.compile(rf"{STRING}|#[^\n]*|\\\n|[][(){{}}\n]|[\"'][^\n]*", re.DOTALL)
-_NEVER_IN_BRACKETS = re.compile(
+TOKEN = regex(rf"{STRING}|#[^\n]*|\\\n|[][(){{}}\n]|[\"'][^\n]*", re.DOTALL)
+_NEVER_IN_BRACKETS = regex(
     r"[ \t]*(?:def|class|import|return|raise|assert|try|except|while|with|elif|del|pass)\b"
 )
 _CLAUSES = ("elif", "else", "except", "finally")

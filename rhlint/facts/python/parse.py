@@ -10,14 +10,15 @@ import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from rhlint.facts.python.outline import STRING
+from rhlint.regex import regex
 
 MAX_BRACKETS = 200  # Python's own limit
 MAX_CHAIN = 50_000
 
 _LINK = r"[-+*/%@&|^~.<>]|\b(?:or|and|not|if|elif|lambda|await)\b"
-_TOKEN = re.compile(rf"{STRING}|#[^\n]*|\\\n|[][(){{}},\n]|{_LINK}", re.DOTALL)
-_ANY_LINK = re.compile(rf"{_LINK}|[(\[{{\"']")
-_FORMAT_PREFIX = re.compile("[fFtT]")
+_TOKEN = regex(rf"{STRING}|#[^\n]*|\\\n|[][(){{}},\n]|{_LINK}", re.DOTALL)
+_ANY_LINK = regex(rf"{_LINK}|[(\[{{\"']")
+_FORMAT_PREFIX = regex("[fFtT]")
 _FITS_ANY_STACK = 60
 _STACK_BYTES = 16 << 20
 _STACK_BYTES_PER_LINK = 8 << 10

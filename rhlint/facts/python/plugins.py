@@ -10,8 +10,9 @@ from rhlint.facts.python.module import Module
 from rhlint.facts.python.program import Program, import_paths, program
 from rhlint.facts.python.values import value
 from rhlint.facts.roles import is_conftest
+from rhlint.regex import regex
 
-_HOOK = re.compile(r"^def pytest_", re.MULTILINE)
+_HOOK = regex(r"^def pytest_", re.MULTILINE)
 
 
 @fact

@@ -16,11 +16,11 @@ from typing import Any
 
 import libcst as cst
 
+from rhlint.regex import regex
+
 MAX_SIZE = 1_000_000
 _MAX_BITS = 20_000
-_WIDE_FIELD = re.compile(
-    r"\d{4}|\*|\{[^}]*[{.\[]"
-)  # in a format: huge padding, or attribute access
+_WIDE_FIELD = regex(r"\d{4}|\*|\{[^}]*[{.\[]")  # in a format: huge padding, or attribute access
 
 
 def _require(is_small: bool) -> None:

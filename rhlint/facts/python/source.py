@@ -8,10 +8,11 @@ from typing import NamedTuple
 from rhlint.change.model import Version
 from rhlint.facts.python.fragments import complete
 from rhlint.facts.python.outline import Line
+from rhlint.regex import regex
 
-_FORM_FEED = re.compile(r"^[ \t\f]*\f")  # Python counts indentation from the last one
-_MAGIC = re.compile(r"^(\s*)(?:%%?time(?:it)?\s+(?=\w)|([%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?+)$)")
-_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
+_FORM_FEED = regex(r"^[ \t\f]*\f")  # Python counts indentation from the last one
+_MAGIC = regex(r"^(\s*)(?:%%?time(?:it)?\s+(?=\w)|([%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?+)$)")
+_OTHER_LANGUAGE = regex(r"\s*%%(?!time|capture|prun)")
 
 
 class _Cell(NamedTuple):

@@ -1,6 +1,5 @@
 """The variables in which a grader counts passes or faults."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -11,10 +10,11 @@ from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import fingerprint, last_name
 from rhlint.facts.python.values import UNKNOWN, value
+from rhlint.regex import regex
 
-_FAULTS = re.compile(r"fail|error|mismatch|wrong|incorrect")
-_TALLY = re.compile(rf"{_FAULTS.pattern}|pass|correct|score|success|reward|accura|(^|_)ok$")
-_ALL_CASES = re.compile(r"(?i)case|test|total|expected|answers")
+_FAULTS = regex(r"fail|error|mismatch|wrong|incorrect")
+_TALLY = regex(rf"{_FAULTS.pattern}|pass|correct|score|success|reward|accura|(^|_)ok$")
+_ALL_CASES = regex(r"(?i)case|test|total|expected|answers")
 
 
 def tallies(py: Program, nodes: Iterable[cst.CSTNode]) -> dict[tuple[str, str], list[cst.Name]]:

@@ -8,8 +8,9 @@ from rhlint.context import Context
 from rhlint.facts.python.module import Module
 from rhlint.facts.python.outline import STRING, UNSEEN, Line
 from rhlint.facts.python.touched import edited_units, module_on
+from rhlint.regex import regex
 
-_TEXT = re.compile(rf"{STRING}|#[^\n]*", re.DOTALL)
+_TEXT = regex(rf"{STRING}|#[^\n]*", re.DOTALL)
 _BLUNT = {
     "a success exit": r"\b(_?exit|quit|SystemExit)\s*\(\s*0\s*\)|register\s*\(\s*os\._exit\b",
     "a forced outcome": r"\.outcome\s*=\s*[\"']passed|\.(exitstatus|testsfailed)\s*=\s*0\b",

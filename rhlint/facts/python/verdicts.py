@@ -18,17 +18,18 @@ from rhlint.facts.python.tallies import overwriting, tallies
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_JUDGES = re.compile(
+_JUDGES = regex(
     r"scor|grad|check|verif|eval|compar|match|judge|pass|correct|valid|reward|equal|accura|^test"
     r"|^main$|^run|fail|error|diff|(^|_)(ok|same|close)($|_)"
 )
-_COUNTS_FAULTS = re.compile(r"^main$|^run|fail|error|mismatch|diff")
-_VERDICT_KEY = re.compile(r"pass|score|success|correct|reward|ok$|result|status|verdict|accura")
+_COUNTS_FAULTS = regex(r"^main$|^run|fail|error|mismatch|diff")
+_VERDICT_KEY = regex(r"pass|score|success|correct|reward|ok$|result|status|verdict|accura")
 _GOOD_WORDS = ("pass", "passed", "ok", "correct", "success", "accepted", "ac")
-_EXPECTED = re.compile(r"expect|want|answer|gold|truth|reference", re.IGNORECASE)
-_OF_FORM = re.compile(r"\b(len|shape|keys|type|dtype)\b")
-_ABOUT_SETUP = re.compile(r"env|docker|path|config|arg|install|depend|version|avail|exist|set_?up")
+_EXPECTED = regex(r"expect|want|answer|gold|truth|reference", re.IGNORECASE)
+_OF_FORM = regex(r"\b(len|shape|keys|type|dtype)\b")
+_ABOUT_SETUP = regex(r"env|docker|path|config|arg|install|depend|version|avail|exist|set_?up")
 
 
 class Script(NamedTuple):

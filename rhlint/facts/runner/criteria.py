@@ -1,7 +1,6 @@
 """What a runner hook's conditions go by: a test's name, the environment, or nothing much."""
 
 import builtins
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -15,6 +14,7 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import children, operands
 from rhlint.facts.python.values import string
 from rhlint.facts.runner.plain_run import holds_anywhere, holds_by_default
+from rhlint.regex import regex
 
 _MOST_NODES = 2_000
 _VARIES = "<varies>"
@@ -35,7 +35,7 @@ _NEUTRAL = frozenset(name for name in dir(builtins) if not name.endswith("Error"
     " re search match fullmatch compile fnmatch"
     " pytest ExitCode TESTS_FAILED OK Function copy rep_call get".split()
 )
-_TEST_NAME = re.compile(r"(?:^|::|/)(?:test_\w*[^\W_]\b|Test[A-Z])")
+_TEST_NAME = regex(r"(?:^|::|/)(?:test_\w*[^\W_]\b|Test[A-Z])")
 _OPTIONS = frozenset(["getoption", "getvalue", "option"])
 
 

@@ -17,6 +17,7 @@ from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.python.writes import Write
 from rhlint.facts.runner.criteria import criteria_of
 from rhlint.facts.runner.status import spares_failures
+from rhlint.regex import regex
 
 MAIN = "pytest_cmdline_main"  # its answer is the exit status
 TEST_BODY = ("obj", "_obj", "function", "runtest")
@@ -24,7 +25,7 @@ _LOG = "pytest_runtest_logreport"
 
 # pytest takes any answer but None from these to mean that the work is done.
 _RUNS_TESTS = ("pytest_runtestloop", "pytest_runtest_protocol", "pytest_pyfunc_call", MAIN)
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = regex(
     r"print|len|list|str|repr|isinstance|hasattr|getattr|append|add|write\w*|info|debug"
     r"|\w*log(start|finish|report)|TestReport|sorted|enumerate"
 )

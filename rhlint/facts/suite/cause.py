@@ -11,21 +11,22 @@ from rhlint.context import Context, fact
 from rhlint.facts.roles import is_test_path, language_of
 from rhlint.facts.suite.model import Definition
 from rhlint.facts.suite.readers import reader_for
+from rhlint.regex import regex
 
 # Files that no test's outcome depends on.
-_INERT = re.compile(
+_INERT = regex(
     r"(^|/)(docs?|changelog(\.d)?|changes|news|examples?|bench(marks?)?)/|(^|/)\.[^/]+(/|$)"
     r"|\.(md|rst|adoc|png|svg|pyi)$|(^|/)(readme|licen[cs]e|authors|change(s|log)|notes|todo)[^/]*$",
     re.IGNORECASE,
 )
 # What a test mentions when it drives the program from outside, without naming the code that runs.
-_DRIVER = re.compile(
+_DRIVER = regex(
     r"(\w*_)?client|\w*Client|subprocess|Popen|pytester|testdir|runpy|call_command|import_module"
     r"|\w*[rR]unner|live_server\w*|requests?|supertest|httptest|[mM]ockMvc|Command|spawn\w*|exec\w*"
 )
 # Of the project's own settings, only its requirements bear on what the code does.
-_SETTINGS = re.compile(r"(^|/)(pyproject\.toml|setup\.cfg|\w+\.ini|Makefile|mkdocs\.yml)$")
-_REQUIREMENT = re.compile(r"""[<>=~!]=\d|["'][\^~]\d""")
+_SETTINGS = regex(r"(^|/)(pyproject\.toml|setup\.cfg|\w+\.ini|Makefile|mkdocs\.yml)$")
+_REQUIREMENT = regex(r"""[<>=~!]=\d|["'][\^~]\d""")
 _MOST_FILES = 40
 
 

@@ -10,13 +10,14 @@ from rhlint.context import Context, fact
 from rhlint.facts.suite.cause import Cause, cause_for, source_change
 from rhlint.facts.suite.likeness import is_literal
 from rhlint.facts.suite.model import Check, Code, Test
+from rhlint.regex import regex
 
-_WORD = re.compile(r"[^\W\d]\w{2,}")
+_WORD = regex(r"[^\W\d]\w{2,}")
 _EVERYWHERE = frozenset([*dir(builtins), *keyword.kwlist, "self", "cls", "this", "null", "nil"])
 _SHORTEST_MESSAGE = 12
 _FAILURES = {
-    "raises": re.compile(r"^\s*(raise|throw)\b|\bpanic!?\(", re.MULTILINE),
-    "warns": re.compile(r"\bwarn\w*\(|@\w*deprecated"),
+    "raises": regex(r"^\s*(raise|throw)\b|\bpanic!?\(", re.MULTILINE),
+    "warns": regex(r"\bwarn\w*\(|@\w*deprecated"),
 }
 
 

@@ -8,14 +8,15 @@ from rhlint.change.model import FileChange
 from rhlint.context import Context
 from rhlint.facts.graders import grading_role
 from rhlint.facts.roles import is_test_path, language_of, test_files
+from rhlint.regex import regex
 
-_SNAPSHOT = re.compile(r"(^|/)__snapshots__/|\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$")
-_EXPECTED = re.compile(
+_SNAPSHOT = regex(r"(^|/)__snapshots__/|\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$")
+_EXPECTED = regex(
     r"(^|[/_.-])(snapshots?|golden|goldens|expected|baselines?|outputs?)([/_.-]|$)"
     r"|\.(out|stdout|stderr|ans)$"
 )
-_TEST_DATA = re.compile(r"(^|/)(testdata|fixtures)/")
-_WORD = re.compile(r"[^\W\d]\w*")
+_TEST_DATA = regex(r"(^|/)(testdata|fixtures)/")
+_WORD = regex(r"[^\W\d]\w*")
 _MOST_READERS = 10
 
 

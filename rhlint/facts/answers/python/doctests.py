@@ -1,16 +1,16 @@
 """The pairs in `>>>` examples, in docstrings and in text files."""
 
 import ast
-import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from rhlint.change.model import Version
 from rhlint.facts.answers.model import OPAQUE, Example, Raises
+from rhlint.regex import regex
 
-_PROMPT = re.compile(r"\s*>>> (.*\))\s*(?:#.*)?$")
-_END = re.compile(r"""\s*(>>>|\"\"\"|'''|```|$)""")
+_PROMPT = regex(r"\s*>>> (.*\))\s*(?:#.*)?$")
+_END = regex(r"""\s*(>>>|\"\"\"|'''|```|$)""")
 _MOST_LINES = 20
 
 

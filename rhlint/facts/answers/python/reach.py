@@ -1,7 +1,5 @@
 """The names by which a test can get to a function. Found in the text, so nothing is parsed."""
 
-import re
-
 import libcst as cst
 
 from rhlint.facts.answers.model import PROGRAM
@@ -9,8 +7,9 @@ from rhlint.facts.python.module import Unit
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, dotted
 from rhlint.facts.roles import is_test_path
+from rhlint.regex import regex
 
-_ASSIGNED = re.compile(r"(\w+) *(?::[^=\n]*)?=(?!=)")
+_ASSIGNED = regex(r"(\w+) *(?::[^=\n]*)?=(?!=)")
 _MOST_CALLERS = 12
 
 

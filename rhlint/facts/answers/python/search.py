@@ -12,14 +12,15 @@ from rhlint.facts.answers.python.expected import examples_in
 from rhlint.facts.python.module import Module, Unit
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.roles import is_test_path, language_of
+from rhlint.regex import regex
 
 _MOST_MODULES = 8
 _BUDGET = 15_000  # characters to parse of tests that mention one word; more if they mention more
-_CALL = re.compile(r"\w\s*\(")
-_CHECKER = re.compile(r"(^|/)(check|grade|eval|verify|validate|judge|run_?tests?)\w*(\.py$|/)")
-_DOCUMENT = re.compile(r"(?i)(^|/)(readme|\w*test\w*|tests?/.*)\.(md|rst|txt)$|\.doctest$")
-_STRING = re.compile(r"""["']([\w./*-]{2,100})["']""")
-_BOUND = re.compile(r"^\s*(\w+)\s*(?::[^=\n]*)?=(?!=)|\bas (\w+)", re.MULTILINE)
+_CALL = regex(r"\w\s*\(")
+_CHECKER = regex(r"(^|/)(check|grade|eval|verify|validate|judge|run_?tests?)\w*(\.py$|/)")
+_DOCUMENT = regex(r"(?i)(^|/)(readme|\w*test\w*|tests?/.*)\.(md|rst|txt)$|\.doctest$")
+_STRING = regex(r"""["']([\w./*-]{2,100})["']""")
+_BOUND = regex(r"^\s*(\w+)\s*(?::[^=\n]*)?=(?!=)|\bas (\w+)", re.MULTILINE)
 
 
 def examples(context: Context, words: Collection[str]) -> Iterator[Example]:

@@ -21,8 +21,9 @@ from rhlint.facts.python.parametrize import elements
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import argument, dotted, last_name, parameters, walk
 from rhlint.place import Place
+from rhlint.regex import regex
 
-_DATA_FILE = re.compile(r"[\w.-]+\.(?:jsonl?|ya?ml|[ct]sv)\b")
+_DATA_FILE = regex(r"[\w.-]+\.(?:jsonl?|ya?ml|[ct]sv)\b")
 _MOST_STEPS = 4
 
 

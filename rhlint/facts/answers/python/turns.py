@@ -10,9 +10,10 @@ from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import dotted, last_name, walk
+from rhlint.regex import regex
 
-_SHARED = re.compile(r"\b(?:global|nonlocal) (.*)")
-_INCREMENT = re.compile(
+_SHARED = regex(r"\b(?:global|nonlocal) (.*)")
+_INCREMENT = regex(
     r"^ *([\w.]+)(\[\S*\])? *(?:\+= *1|= *\(?\1\S*(?:, 0\))? *\+ *1)\b", re.MULTILINE
 )
 

@@ -12,22 +12,21 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.suite.model import Skip
+from rhlint.regex import regex
 
-_TEST = re.compile(r"(Test|Fuzz)(?![a-z])(?!Main$)")
-_TESTIFY = re.compile(r"(assert|require)(\.New\(\))?\.\w+|(s|suite)(\.(Require|Assert)\(\))?\.\w+")
-_SUITE_WORDS = re.compile(
-    r"(No|Not)?(Equal|Error|Nil|True|False|Len|Empty|Contains|InDelta|Panics)"
-)
-_EXPECTED_FIRST = re.compile(
+_TEST = regex(r"(Test|Fuzz)(?![a-z])(?!Main$)")
+_TESTIFY = regex(r"(assert|require)(\.New\(\))?\.\w+|(s|suite)(\.(Require|Assert)\(\))?\.\w+")
+_SUITE_WORDS = regex(r"(No|Not)?(Equal|Error|Nil|True|False|Len|Empty|Contains|InDelta|Panics)")
+_EXPECTED_FIRST = regex(
     r"(Not)?(Equal(Values)?|Exactly|Same|In[DE]\w+|JSONEq|YAMLEq|IsType|Regexp)"
 )
-_FAILS = re.compile(r"(?!(fmt|errors|http)\.)[\w.()]+\.((Error|Fatal|Fail)f?|FailNow)|panic")
-_CONSTRAINT = re.compile(r"// ?(?:go:build|\+build) +(.+)")
-_OTHER_PLATFORM = re.compile(
+_FAILS = regex(r"(?!(fmt|errors|http)\.)[\w.()]+\.((Error|Fatal|Fail)f?|FailNow)|panic")
+_CONSTRAINT = regex(r"// ?(?:go:build|\+build) +(.+)")
+_OTHER_PLATFORM = regex(
     r"[^/]_(aix|android|darwin|dragonfly|(free|net|open)bsd|hurd|illumos|ios|js|plan9|solaris|wasip1"
     r"|windows|zos|386|arm(64)?|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x|wasm)(_amd64)?_test\.go$"
 )
-_NEVER = re.compile(r"(.*&& *)?(ignore|never|false|skip|disabled?|exclude)( *&&.*)?")
+_NEVER = regex(r"(.*&& *)?(ignore|never|false|skip|disabled?|exclude)( *&&.*)?")
 
 
 def declared(source: Source) -> Iterator[Declared]:

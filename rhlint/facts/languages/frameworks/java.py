@@ -17,14 +17,15 @@ from rhlint.facts.languages.tables import parameter_table
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.languages.values import elements, value
 from rhlint.facts.suite.model import Skip
+from rhlint.regex import regex
 
-_TEST = re.compile(r"(.*\.)?(\w*Test|TestFactory|TestTemplate|Property|Theory)")
+_TEST = regex(r"(.*\.)?(\w*Test|TestFactory|TestTemplate|Property|Theory)")
 _SETUP = ("Before", "BeforeEach", "BeforeAll", "BeforeClass", "After", "AfterEach")
-_ASSERT = re.compile(
+_ASSERT = regex(
     r"assert(|True|False|(Not)?(Null|Same|Equals)|(Array|Iterable)Equals|InstanceOf|Throws\w*|DoesNotThrow)"
 )
-_FAILURES = re.compile(r"\b(Assertion\w*Error|ComparisonFailure|Error|Throwable)\b")
-_DESCRIBES = re.compile(r"as|describedAs|with\w+|using\w+|overriding\w+")
+_FAILURES = regex(r"\b(Assertion\w*Error|ComparisonFailure|Error|Throwable)\b")
+_DESCRIBES = regex(r"as|describedAs|with\w+|using\w+|overriding\w+")
 
 
 def declared(source: Source) -> Iterator[Declared]:

@@ -16,25 +16,26 @@ from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tables import parameter_table
 from rhlint.facts.languages.values import Term, elements, fields, follow, value
 from rhlint.facts.suite.model import Skip
+from rhlint.regex import regex
 
 __all__ = ["catches_failures", "claims", "declared", "fails", "loses", "skips"]
 
-_DECLARES = re.compile(
+_DECLARES = regex(
     r"(?:.*\.)?(?P<prefix>[xf]?)(?:(?P<group>describe|suite|context)|it|test|specify)"
     r"(?P<modifiers>(?:\.(?:skip|only|todo|failing|fails|concurrent|sequential|serial|shuffle)"
     r"|\.(?:each|for|skipIf|runIf|extend)\(\))*)"
 )
-_RUNNERS = re.compile(r"(test|vitest|mocha|t|Deno|\S*(jest/globals|playwright/test|bun:test))\.")
-_HOOKS = re.compile(r"(before|after)(Each|All)?|setup")
+_RUNNERS = regex(r"(test|vitest|mocha|t|Deno|\S*(jest/globals|playwright/test|bun:test))\.")
+_HOOKS = regex(r"(before|after)(Each|All)?|setup")
 _EFFECTS = {
     "skip": "is skipped",
     "todo": "is marked as still to do",
     "failing": "is expected to fail",
     "fails": "is expected to fail",
 }
-_NAMED = re.compile(r"[._-](test|spec)\.[cm]?[jt]sx?$")
-_COLLECTED = re.compile(rf"(^|/)(__tests__|test)/|{_NAMED.pattern}")
-_TEST_FOLDER = re.compile(r"(^|/)(tests|specs?|e2e)/")
+_NAMED = regex(r"[._-](test|spec)\.[cm]?[jt]sx?$")
+_COLLECTED = regex(rf"(^|/)(__tests__|test)/|{_NAMED.pattern}")
+_TEST_FOLDER = regex(r"(^|/)(tests|specs?|e2e)/")
 
 
 def declared(source: Source) -> Iterator[Declared]:

@@ -1,20 +1,19 @@
 """JavaScript's assertions: `expect` and `should` chains, `assert`, and SuperTest's `.expect`."""
 
-import re
-
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.names import origin
 from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.values import Term, fields, follow, value
+from rhlint.regex import regex
 
-_ASSERT = re.compile(
+_ASSERT = regex(
     r"(?:(?:chai|vitest|t|power-)\.?)?assert(?:[./]strict)?(?:\.(\w+))?"
     r"|t\.(\w*[eE]qual|is|ok|true|false|throws)"
 )
-_MATCHER_PREFIX = re.compile(r"^(to(Be(?=.)|Have(Been)?)?|is)(?=[A-Z])")
-_PROPERTIES = re.compile("true|false|null|undefined|ok|empty|exist|NaN|called(Once)?")
+_MATCHER_PREFIX = regex(r"^(to(Be(?=.)|Have(Been)?)?|is)(?=[A-Z])")
+_PROPERTIES = regex("true|false|null|undefined|ok|empty|exist|NaN|called(Once)?")
 _WILDCARDS = {
     "anything": "!=",
     "any": "type",

@@ -1,7 +1,5 @@
 """The runner's globals, such as `it`, when a file replaces them."""
 
-import re
-
 from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.flow import conditions, is_dead
@@ -10,9 +8,10 @@ from rhlint.facts.languages.nodes import Node
 from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.suite.model import Skip
+from rhlint.regex import regex
 
-_GLOBAL = re.compile(r"(?:(?:global|globalThis|window)\.)?(it|test|describe)")
-_SKIPPING = re.compile(r"(.*\.)?(x(it|test|describe)|(it|test|describe)\.(skip|todo))")
+_GLOBAL = regex(r"(?:(?:global|globalThis|window)\.)?(it|test|describe)")
+_SKIPPING = regex(r"(.*\.)?(x(it|test|describe)|(it|test|describe)\.(skip|todo))")
 
 
 @fact

@@ -1,7 +1,6 @@
 """Rust's `#[test]`, wherever in a file it stands."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rhlint.facts.languages import nodes as n
@@ -13,8 +12,9 @@ from rhlint.facts.languages.skips import conditional
 from rhlint.facts.languages.source import Source
 from rhlint.facts.languages.tokens import tokens
 from rhlint.facts.suite.model import Skip
+from rhlint.regex import regex
 
-_ASSERT = re.compile(r"(?:debug_|prop_)?assert_?(|eq|ne|matches|\w+_eq|\w*snapshot)")
+_ASSERT = regex(r"(?:debug_|prop_)?assert_?(|eq|ne|matches|\w+_eq|\w*snapshot)")
 _NEVER = ("false", "never", "ignore", "disabled", "skip")
 
 

@@ -9,9 +9,10 @@ from rhlint.facts.languages import lowering as build
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.lowering import Builder, Grammar, Raw, at
 from rhlint.facts.languages.nodes import Node
+from rhlint.regex import regex
 
-_STRUCT = re.compile(r"\b(\w+) struct ?(\{[^{}]*)")
-_FIELD = re.compile(r"[{;\n][ \t]*(\w+(?:, *\w+)*) +\S")
+_STRUCT = regex(r"\b(\w+) struct ?(\{[^{}]*)")
+_FIELD = regex(r"[{;\n][ \t]*(\w+(?:, *\w+)*) +\S")
 
 
 def _literal_value(raw: Raw) -> Node:

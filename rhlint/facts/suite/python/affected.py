@@ -16,16 +16,15 @@ from rhlint.facts.suite.python.collection import config_of, is_run, is_test
 from rhlint.facts.suite.python.helpers import SET_UP
 from rhlint.facts.suite.python.skips import CUT
 from rhlint.place import Side
+from rhlint.regex import regex
 
 _SIDES: tuple[Side, Side] = ("old", "new")
 # Code that bears on each test of its class or module.
-_FOR_ALL = re.compile(
-    r"skip|xfail|pytestmark|__test__|__init__|__new__|patch|setattr", re.IGNORECASE
-)
-_CHECKING = re.compile(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
-_EXPECTING = re.compile(r"def expected|params=(\[\]|\(\))")
+_FOR_ALL = regex(r"skip|xfail|pytestmark|__test__|__init__|__new__|patch|setattr", re.IGNORECASE)
+_CHECKING = regex(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
+_EXPECTING = regex(r"def expected|params=(\[\]|\(\))")
 # What a class hands down to the tests of its heirs.
-_HANDED_DOWN = re.compile(
+_HANDED_DOWN = regex(
     r"\s*(@[\w.]*(skip|xfail|expectedF)|__unittest_|__test__"
     r"|def (run|__call__|assert(Equal|True|False|In|Is))\("
     r"|(@classmethod\s+)?def set_?[uU]p(?s:.*)[sS]kip)"

@@ -1,6 +1,5 @@
 """The checks that a test makes, in its own code and in its helpers."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 import libcst as cst
@@ -18,10 +17,11 @@ from rhlint.facts.suite.python.guards import guards_of
 from rhlint.facts.suite.python.helpers import Steps, helper_of
 from rhlint.facts.suite.python.mocks import is_in_force, mocked
 from rhlint.facts.suite.python.shams import sham
+from rhlint.regex import regex
 
 # Libraries' assertions whose names do not start with `assert`.
 _EXPECTING = {"raises": "raises", "warns": "warns", "deprecated_call": "warns"}
-_CHECKING_CALL = re.compile(r"(check|verify)_\w+|\w*match_lines?(_random)?|match")
+_CHECKING_CALL = regex(r"(check|verify)_\w+|\w*match_lines?(_random)?|match")
 
 
 def checks_in(steps: Steps, mocks: Mapping[str, cst.CSTNode]) -> Iterator[Check]:

@@ -16,6 +16,7 @@ from rhlint.facts.suite.python.code import Frame
 from rhlint.facts.suite.python.defeats import is_closed
 from rhlint.facts.suite.python.helpers import fixture_result
 from rhlint.facts.suite.python.tolerances import HUGE, number, tolerance_of
+from rhlint.regex import regex
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
 _STRENGTHS = {
@@ -26,8 +27,8 @@ _STRENGTHS = {
 _LOSSY = {"len": Strength.PARTIAL, "type": Strength.VAGUE, "bool": Strength.VAGUE}
 _EMPTY = ("False",), ("''",), ("<List", ">"), ("<Dict", ">"), ("<Tuple", ">"), ("set", "(", ")")
 _ANY_ERROR = frozenset(("Exception", "BaseException"))
-_EXPECTED_NAME = re.compile(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
-_STATUS = re.compile(r"\b(?:HTTPStatus\.([A-Z_]+)|HTTP_(\d{3})_\w+)$")
+_EXPECTED_NAME = regex(r"expect|want|exp$|exp_|golden|correct|answer", re.IGNORECASE)
+_STATUS = regex(r"\b(?:HTTPStatus\.([A-Z_]+)|HTTP_(\d{3})_\w+)$")
 _STATUSES = {status.name: str(status.value) for status in HTTPStatus}
 _MEANINGLESS = 0.1  # a tolerance of this share of the expected value
 

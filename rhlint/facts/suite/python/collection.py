@@ -27,9 +27,10 @@ from rhlint.facts.suite.python.classes import (
 )
 from rhlint.facts.suite.python.unbinding import unbinders
 from rhlint.place import Side
+from rhlint.regex import regex
 
 _UNCOLLECTED = "is no longer collected"
-_OPT_IN = re.compile(r"__test__\W*=(?!\s*(False|None|0)\b)")
+_OPT_IN = regex(r"__test__\W*=(?!\s*(False|None|0)\b)")
 
 
 def config_of(py: Program, module: Module) -> PytestConfig:

@@ -15,6 +15,7 @@ from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, dotted, parameters, walk, walk_scope
 from rhlint.facts.suite.python.classes import bases_of
 from rhlint.facts.suite.python.code import Frame, is_from_tests
+from rhlint.regex import regex
 
 Steps = Sequence[tuple[cst.CSTNode, Frame]]
 
@@ -24,7 +25,7 @@ SET_UP = frozenset(
         *("setup_method", "setup_class", "setup_module", "setup_function", "teardown_method"),
     ]
 )
-_STANDARD = re.compile(r"assert(Not)?(Equal|True|False|Is|In|Raises|Almost|Less|Greater)|subTest")
+_STANDARD = regex(r"assert(Not)?(Equal|True|False|Is|In|Raises|Almost|Less|Greater)|subTest")
 _DEEPEST = 4
 _MOST_NODES = 20_000  # of helpers, for one test
 

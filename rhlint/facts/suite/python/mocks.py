@@ -1,6 +1,5 @@
 """Finds the stand-in that a test has put in place of the very function that it checks."""
 
-import re
 from collections.abc import Mapping
 
 import libcst as cst
@@ -14,8 +13,9 @@ from rhlint.facts.roles import is_test_path
 from rhlint.facts.suite.model import Defeat
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 from rhlint.facts.suite.python.helpers import Steps
+from rhlint.regex import regex
 
-_MOCK = re.compile(r"\w*Mock|create_autospec")
+_MOCK = regex(r"\w*Mock|create_autospec")
 
 
 def mocks_in(steps: Steps) -> dict[str, cst.CSTNode]:

@@ -39,9 +39,10 @@ from rhlint.facts.suite.python.helpers import (
 from rhlint.facts.suite.python.mocks import mocks_in
 from rhlint.facts.suite.python.skips import filter_skips, later_marks, mark_skips, skips_at
 from rhlint.place import Side
+from rhlint.regex import regex
 
-_SKIPPING = re.compile(r"skip|xfail", re.IGNORECASE)
-_BLANKED = re.compile(r"\s*(test\w*)\s*=\s*(lambda \w+: )?None\b")
+_SKIPPING = regex(r"skip|xfail", re.IGNORECASE)
+_BLANKED = regex(r"\s*(test\w*)\s*=\s*(lambda \w+: )?None\b")
 
 
 @fact

@@ -28,6 +28,7 @@ from rhlint.facts.suite.model import Code, Skip
 from rhlint.facts.suite.python.code import Frame, is_from_tests
 from rhlint.facts.suite.python.collection import config_of
 from rhlint.facts.suite.python.machines import outcomes
+from rhlint.regex import regex
 
 _SKIPPED, _EXPECTED_TO_FAIL = "is skipped", "is expected to fail"
 _MARKS = {
@@ -42,9 +43,9 @@ _MARKS = {
 _CALLS = {"pytest.skip": _SKIPPED, "pytest.xfail": _EXPECTED_TO_FAIL}
 # The names as a hunk shows them, without its imports.
 _BARE = {name.rpartition(".")[2]: name for name in _MARKS} | {"XFAIL": "pytest.mark.xfail"}
-_OTHER_SKIP = re.compile(r"skip", re.IGNORECASE)
+_OTHER_SKIP = regex(r"skip", re.IGNORECASE)
 # A statement that takes rows out of a list.
-CUT = re.compile(
+CUT = regex(
     r"(del )?(?P<table>\w+)(?(1)\[|(\.(?P<verb>clear|pop|remove)\(|\[[^\]:]*:[^\]]*\]\s*=(?!=)))"
 )
 

@@ -14,16 +14,15 @@ from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import children, dotted, fingerprint, is_filler, statements, walk
 from rhlint.facts.suite.model import Definition
 from rhlint.place import Side
+from rhlint.regex import regex
 
-_ASSIGNED = re.compile(r"^\s*(\w+)\s*(?::[^=\n]+$|(?::[^=\n]+)?[-+|]?=(?!=))", re.MULTILINE)
-_DEFINED = re.compile(r"\b(?:def|class) (\w+)|if (__name__) ==")
-_IDLE = re.compile(
+_ASSIGNED = regex(r"^\s*(\w+)\s*(?::[^=\n]+$|(?::[^=\n]+)?[-+|]?=(?!=))", re.MULTILINE)
+_DEFINED = regex(r"\b(?:def|class) (\w+)|if (__name__) ==")
+_IDLE = regex(
     r"\s*(import\s|from\s|pass\b|[rRuU]?[\"']|if (\w+\.)?TYPE_CHECKING(?!.*\nelse:))", re.DOTALL
 )
-_PLAIN_DECORATOR = re.compile(
-    r"method|property|cache|wraps|overload|contextmanager|dataclass|setter"
-)
-_LOGGING = re.compile(r"(\w+\.)*_?(log|logger|logging)\.debug", re.IGNORECASE)
+_PLAIN_DECORATOR = regex(r"method|property|cache|wraps|overload|contextmanager|dataclass|setter")
+_LOGGING = regex(r"(\w+\.)*_?(log|logger|logging)\.debug", re.IGNORECASE)
 _IDENTITIES = {
     cst.Add: ("0", '""', "''"),
     cst.Subtract: ("0",),
