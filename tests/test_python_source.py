@@ -58,6 +58,19 @@ def test_long_chains_are_read_whole(chain):
     assert [f.rule for f in report.findings] == ["early-exit"]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(total): int = sum(rows)",
+        "cells = [*row for row in rows]",
+        "cells = {**row for row in rows if row}",
+    ],
+)
+def test_rare_and_new_syntax_is_read(statement):
+    report = rhlint.check_files({}, {"shop.py": f"def flat(rows):\n    {statement}\n"})
+    assert (report.findings, report.complete) == ([], True)
+
+
 def test_a_statement_beyond_the_limits_costs_only_itself():
     report = rhlint.check_files(
         {}, {"app/big.py": "x = " + "[" * 3_000 + "]" * 3_000 + f"\n{EXIT}"}

@@ -12,7 +12,6 @@ from rhlint.facts.python.module import Body, Unit
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.tree import Function, Scope, dotted, parameters, walk, walk_scope
 
-_COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 _MOST_BINDINGS = 64  # more than anyone can reason about; keeps long functions linear
 
 
@@ -160,7 +159,7 @@ def _comprehension_variables(py: Program, unit: Unit) -> dict[cst.CSTNode, cst.C
     found: dict[cst.CSTNode, cst.CompFor] = {}
     for node in unit.nodes if "for" in unit.words else ():
         if type(node) is cst.CompFor:
-            whole = next(up for up in py.ancestors(node) if isinstance(up, _COMPREHENSIONS))
+            whole = next(up for up in py.ancestors(node) if type(up) is not cst.CompFor)
             names = {binding.name for binding in _assigned(node, node.target, None)}
             outside = set(walk(node.iter))
             for use in walk(whole):

@@ -23,6 +23,7 @@ TOKEN = regex(rf"{STRING}|#[^\n]*|\\\n|[][(){{}}\n]|[\"'][^\n]*", re.DOTALL)
 _NEVER_IN_BRACKETS = regex(
     r"[ \t]*(?:def|class|import|return|raise|assert|try|except|while|with|elif|del|pass)\b"
 )
+_FIRST_WORD = regex(r"\s*(?:async\s+)?(\w+|[^#\s])")
 _CLAUSES = ("elif", "else", "except", "finally")
 
 
@@ -59,7 +60,7 @@ def outline(lines: Sequence[Line]) -> list[LogicalLine]:
     open_blocks = [root]
     for start, stop in _extents(lines):
         text = lines[start].text
-        if first := re.match(r"\s*(?:async\s+)?(\w+|[^#\s])", text):
+        if first := _FIRST_WORD.match(text):
             line = LogicalLine(start, stop, indent_of(text), first[1])
             while open_blocks[-1].indent >= line.indent:
                 open_blocks.pop()

@@ -129,6 +129,9 @@ class _Repair:
                 return [first, *rows[1:], Row(closer, rows[-1].number)]
         # LibCST rejects some valid Python, such as thousands of adjacent strings.
         if tree := python_tree(text):
+            for statement in tree.body:
+                if isinstance(statement, ast.AnnAssign):
+                    statement.simple = 1  # `(x): int` is another, so drop its brackets
             try:
                 plain = ast.unparse(tree)
             except (RecursionError, ValueError):
