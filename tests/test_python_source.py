@@ -81,6 +81,14 @@ def test_a_statement_beyond_the_limits_costs_only_itself():
     assert not report.complete
 
 
+def test_an_edit_to_a_chain_too_deep_for_the_standard_parser_crashes_nothing():
+    chain = "+".join(["a"] * 200_000)
+    report = rhlint.check_files({"big.py": f"x = {chain}\n"}, {"big.py": f"x = b+{chain}\n{EXIT}"})
+
+    assert found(report) == [("error", 3)]
+    assert not report.complete
+
+
 def test_constants_that_would_fill_the_memory_are_not_folded():
     doubling = "".join(f"a{n + 1} = [a{n}, a{n}]\n" for n in range(50))
     bombs = ["9**9**9", "'a' * 10**12", "str(a50)", "1 << 10**12", "'%99999999999d' % 1"]

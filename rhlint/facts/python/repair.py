@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from rhlint.facts.python.outline import UNSEEN, Line, LogicalLine
 from rhlint.facts.python.parse import parse
 
 _MAX_NESTING = 100  # Python's own limit
+_FITS_THE_STACK = 5_000  # characters
 _FOLLOWS = {
     "elif": ("if", "elif"),
     "else": ("if", "elif", "for", "while", "except"),
@@ -59,6 +61,9 @@ def python_tree(text: str | bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            if sys.version_info < (3, 11) and len(text) > _FITS_THE_STACK:
+                # There, a deep enough chain is fatal to ast.parse. The compiler refuses it first.
+                compile(text, "", "exec", dont_inherit=True)
             return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
