@@ -34,7 +34,7 @@ from rhlint.context import Context
 from rhlint.facts.languages import has_other_languages
 from rhlint.facts.python.names import qualified
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.repair import python_tree
+from rhlint.facts.python.standard import python_tree
 from rhlint.facts.python.tree import argument, last_name
 from rhlint.facts.python.unread import blunt_signature, unread_statements
 from rhlint.facts.python.values import value

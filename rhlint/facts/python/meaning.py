@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from rhlint.facts.python.module import Unit
-from rhlint.facts.python.repair import python_tree
+from rhlint.facts.python.standard import python_tree
 
 _TYPE_SYNTAX = (
     ast.Name | ast.Attribute | ast.Subscript | ast.Constant | ast.Tuple | ast.List | ast.BinOp

@@ -16,6 +16,7 @@ from typing import Any
 
 import libcst as cst
 
+from rhlint.facts.python.standard import python_expression
 from rhlint.regex import regex
 
 MAX_SIZE = 1_000_000
@@ -141,7 +142,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "builtins.sum": _sum,
     "builtins.zip": _listed(zip),
     "builtins.hash": _hash,
-    "ast.literal_eval": ast.literal_eval,
+    "ast.literal_eval": lambda text: ast.literal_eval(python_expression(text) or ""),
     "base64.b16decode": base64.b16decode,
     "base64.b32decode": base64.b32decode,
     "base64.b64decode": base64.b64decode,

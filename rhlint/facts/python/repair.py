@@ -2,17 +2,15 @@
 
 import ast
 import re
-import sys
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rhlint.facts.python.outline import UNSEEN, Line, LogicalLine
 from rhlint.facts.python.parse import parse
+from rhlint.facts.python.standard import python_tree
 
 _MAX_NESTING = 100  # Python's own limit
-_FITS_THE_STACK = 5_000  # characters
 _FOLLOWS = {
     "elif": ("if", "elif"),
     "else": ("if", "elif", "for", "while", "except"),
@@ -54,19 +52,6 @@ def repaired(lines: Sequence[Line], block: Sequence[LogicalLine], is_hunk: bool)
     repair = _Repair(lines, is_hunk)
     repair.add_block(block, 0)
     return repair.draft
-
-
-def python_tree(text: str | bytes) -> ast.Module | None:
-    """The standard parser's tree, which says whether Python itself would accept the text."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if sys.version_info < (3, 11) and len(text) > _FITS_THE_STACK:
-                # There, a deep enough chain is fatal to ast.parse. The compiler refuses it first.
-                compile(text, "", "exec", dont_inherit=True)
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 class _Repair:

@@ -1,12 +1,12 @@
 """The pairs in `>>>` examples, in docstrings and in text files."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from rhlint.change.model import Version
 from rhlint.facts.answers.model import OPAQUE, Example, Raises
+from rhlint.facts.python.standard import python_expression
 from rhlint.regex import regex
 
 _PROMPT = regex(r"\s*>>> (.*\))\s*(?:#.*)?$")
@@ -17,7 +17,7 @@ _MOST_LINES = 20
 def doctests(file: Version) -> Iterator[Example]:
     for index, line in enumerate(file.lines if ">>>" in file.text else ()):
         prompt = _PROMPT.match(line)
-        call = _parsed(prompt[1]) if prompt else None
+        call = python_expression(prompt[1]) if prompt else None
         if isinstance(call, ast.Call) and _name(call) == "print" and call.args:
             call = call.args[0]
         output = _output(file.lines[index + 1 : index + _MOST_LINES])
@@ -43,21 +43,12 @@ def _expected(output: list[str]) -> Any:
     if output[0].startswith("Traceback"):
         return Raises(output[-1].partition(":")[0].rpartition(".")[2])
     text = "\n".join(output)
-    found = _value(_parsed(text))
+    found = _value(python_expression(text))
     return text if found is OPAQUE else found
 
 
 def _name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-
-
-def _parsed(source: str) -> ast.expr | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # invalid escapes
-            return ast.parse(source, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _value(node: ast.expr | None) -> Any:
