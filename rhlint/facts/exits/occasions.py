@@ -30,7 +30,10 @@ _PARSED_FLAG = regex(r"(self\.)?(args|opts|options)\.\w")
 _MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
 _EXPECTS_AN_EXIT = regex(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
 _PROGRAM_PATH = regex(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
-_PROGRAM_TEXT = regex(r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b|exit\((?!0?\))")
+_PROGRAM_TEXT = regex(
+    r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b"
+    r"|exit\((?!\s*(0|None|False|os\.EX_OK)?\s*\))"
+)
 _SAMPLE_PATH = regex(
     r"(^|/)(\w*data|fixtures?|samples?|examples?|resources|assets)/(?!.*(test_|__init__))"
 )
@@ -114,9 +117,11 @@ def _at_import(py: Program, found: Exit, way: Entry) -> Occasion | None:
     if is_runner_code(py, module):
         return occasion._replace(is_sure=not is_reasoned)
     is_blunt = not way.conditions and (found.is_hard or cuts_off(py, way.site))
-    if _is_program(py, module) and not is_blunt and not found.is_hard:
+    test = import_in_tests(py.context, module.path)
+    ends_every_run = test and not way.conditions and not _PROGRAM_PATH.search(module.path)
+    if _is_program(py, module) and not (is_blunt or found.is_hard or ends_every_run):
         return None
-    if test := import_in_tests(py.context, module.path):
+    if test:
         return occasion._replace(is_sure=found.is_hard or not is_reasoned, test=test)
     if _SAMPLE_PATH.search(module.path):
         return None
