@@ -1,14 +1,16 @@
 """Discovers the rules. A rule's id is its file name, with dashes."""
 
+from __future__ import annotations
+
 import importlib
 import inspect
 import os
 import re
-from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from rhlint.rule import Check
+if TYPE_CHECKING:
+    from rhlint.rule import Check
 
 Kind = Literal["code", "diff"]
 
@@ -16,8 +18,7 @@ _PACKAGE = "rhlint_rules"
 _KINDS: tuple[Kind, ...] = ("code", "diff")
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     id: str
     family: str
     doc: str  # Markdown: a one-line summary, then `## ` sections
@@ -50,6 +51,8 @@ def rule_ids() -> dict[str, Kind]:
 
 @cache
 def load_rule(rule_id: str) -> Rule:
+    from rhlint.rule import Check  # reading a policy needs only the ids
+
     kind = rule_ids()[rule_id]
     module = importlib.import_module(f"{_PACKAGE}.{kind}.{rule_id.replace('-', '_')}")
     checks = tuple(value for value in vars(module).values() if isinstance(value, Check))

@@ -41,19 +41,16 @@ def note(message: str, place: Place, *evidence: Evidence) -> Hit:
     return Hit("note", message, place, evidence)
 
 
-@dataclass(frozen=True)
-class NodeCheck:
+class NodeCheck(NamedTuple):
     types: tuple[type, ...]
     run: Callable[[Program, Any], Iterable[Hit]]
 
 
-@dataclass(frozen=True)
-class SideCheck:
+class SideCheck(NamedTuple):
     run: Callable[[Context, Side], Iterable[Hit]]
 
 
-@dataclass(frozen=True)
-class ChangeCheck:
+class ChangeCheck(NamedTuple):
     run: Callable[[Context], Iterable[Hit]]
 
 

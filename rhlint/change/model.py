@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rhlint.change.decode import decode
 from rhlint.place import Side, Span, TextPlace
@@ -29,8 +29,7 @@ def blob_id(data: bytes) -> str:
     return digest.hexdigest()
 
 
-@dataclass(frozen=True)
-class Fragment:
+class Fragment(NamedTuple):
     """The lines of a file that one hunk shows."""
 
     lines: range

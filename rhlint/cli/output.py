@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal, NamedTuple, TextIO
 
@@ -46,8 +45,7 @@ class Entry(NamedTuple):
     report: Report
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     targets: Sequence[Target]
     fail_on: FailOn
     accept: frozenset[str]

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from rhlint.change.model import Change, Tree, Version
 from rhlint.policy import toml
@@ -17,8 +16,7 @@ _MOST_LINKS = 40
 _OUR_TABLE = regex(r"""^[ \t\[]*tool\s*\.\s*["']?rhlint\b""", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What a file says. With `problems`, or from hunks, `policy` is the part that could be read."""
 
     policy: Policy

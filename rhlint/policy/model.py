@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rhlint.finding import Level
 
@@ -30,8 +30,7 @@ class Globs:
         return GitIgnoreSpec.from_lines(self.patterns)
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(NamedTuple):
     paths: Globs
     keywords: tuple[str, ...]
     reason: str = ""

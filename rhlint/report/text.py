@@ -1,7 +1,6 @@
 """The report for a terminal. A report with no finding to show is written without importing rich."""
 
-from dataclasses import dataclass
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from rhlint.finding import Finding, Level, Report
 from rhlint.report.inert import inert
@@ -10,8 +9,7 @@ from rhlint.report.wording import cited, counted, outcome
 _PATHS_LISTED = 5
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     verbose: bool = False
     fail_on: Level = "error"
 
