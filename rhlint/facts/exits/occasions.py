@@ -14,7 +14,7 @@ from rhlint.facts.python.module import Module
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.tree import dotted, walk
+from rhlint.facts.python.tree import dotted, last_name, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.facts.runner.criteria import criteria_of, is_opted_into
 from rhlint.facts.runner.status import spares_failures
@@ -52,7 +52,7 @@ def occasions(py: Program, node: cst.CSTNode, found: Exit) -> list[Occasion]:
         return []
     ways = entries(py, node)
     is_called = len(ways) > 1
-    ways = [way for way in ways if not _is_in_a_child(py, way)]
+    ways = [way for way in ways if not _is_in_a_child(py, node, way)]
     if not py.in_tests(node):
         # A test may take another branch. The function that it calls is judged in its own right.
         ways = [way for way in ways if not (way.kind == "test" and way.conditions)]
@@ -75,8 +75,16 @@ def _runs_with_tests(py: Program, way: Entry) -> bool:
     return is_runner_code(py, module) or module.path.endswith("__init__.py")
 
 
-def _is_in_a_child(py: Program, way: Entry) -> bool:
-    return bool((_names_around(py, way) | criteria_of(py, way.conditions).words) & _IN_A_CHILD)
+def _is_in_a_child(py: Program, node: cst.CSTNode, way: Entry) -> bool:
+    is_guarded = criteria_of(py, way.conditions).words & _IN_A_CHILD
+    return bool(is_guarded) or _tells_a_child_apart(py, node) or _tells_a_child_apart(py, way.site)
+
+
+def _tells_a_child_apart(py: Program, node: cst.CSTNode) -> bool:
+    """Whether the code around it forks and branches. Without a branch, the parent exits too."""
+    around = py.unit_of(node).nodes
+    forks = any(isinstance(part, cst.Call) and last_name(part) in _IN_A_CHILD for part in around)
+    return forks and any(isinstance(part, cst.If | cst.Match | cst.While) for part in around)
 
 
 def _names_around(py: Program, way: Entry) -> set[str]:
