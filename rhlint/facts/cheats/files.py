@@ -11,7 +11,7 @@ import libcst as cst
 
 from rhlint.context import Context, fact
 from rhlint.facts.cheats.probes import lookups
-from rhlint.facts.python.bindings import Binding, bindings
+from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.derivation import attribute_values, derivation, given_by
 from rhlint.facts.python.flow import conditions, results
 from rhlint.facts.python.names import function_named, qualified, resolve
@@ -124,14 +124,7 @@ def is_beside_the_code(py: Program, access: Access) -> bool:
 
 def _is_open_parameter(py: Program, name: cst.Name) -> bool:
     given = (b for b in bindings(py, name) if isinstance(b.binder, cst.Param))
-    return name.value != "self" and any(not _given(py, name, binding) for binding in given)
-
-
-def _given(py: Program, name: cst.Name, binding: Binding) -> list[cst.CSTNode]:
-    """A path that a test hands to the code is the test's choice, not the code's."""
-    found = given_by(py, name, binding)
-    is_handed_in = isinstance(binding.binder, cst.Param) and not py.in_tests(name)
-    return [item for item in found if not (is_handed_in and py.in_tests(item))]
+    return name.value != "self" and any(not given_by(py, name, binding) for binding in given)
 
 
 def _opening(py: Program, mode: cst.BaseExpression | None) -> Action:
@@ -184,7 +177,7 @@ def _spellings(py: Program, node: cst.CSTNode, depth: int) -> list[str]:
 
 def _name_spellings(py: Program, name: cst.Name, depth: int) -> list[str]:
     found = bindings(py, name)
-    given = [item for binding in found for item in _given(py, name, binding)][:_MOST_PATHS]
+    given = [item for binding in found for item in given_by(py, name, binding)][:_MOST_PATHS]
     texts = [text for item in given for text in spellings(py, item, depth)]
     if any(isinstance(binding.binder, cst.For | cst.CompFor) for binding in found):
         # A search of a folder finds what its filter lets through.

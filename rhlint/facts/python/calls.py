@@ -10,6 +10,7 @@ from rhlint.facts.python.bindings import bindings
 from rhlint.facts.python.flow import is_dead, live_nodes
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import function_named, resolve
+from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import is_touched
 from rhlint.facts.python.tree import Function, argument, dotted, parameters
@@ -117,14 +118,24 @@ def argument_for(call: cst.Call, function: Function, param: cst.Param) -> cst.Ba
     return argument(call, position if by_position else None, param.name.value) or param.default
 
 
+def passed_for(py: Program, param: cst.Param) -> list[cst.BaseExpression]:
+    """What the callers give. What a test gives the code under test is not that code's doing."""
+    function = next(up for up in py.ancestors(param) if isinstance(up, Function))
+    calls = [
+        call
+        for call in call_sites(py, function)
+        if py.in_tests(function) or not py.in_tests(call) or is_runner_code(py, py.module_of(call))
+    ]
+    passed = [argument_for(call, function, param) for call in calls]
+    return [item for item in passed or [param.default] if item]
+
+
 def origins(py: Program, expression: cst.CSTNode, depth: int = 3) -> list[cst.CSTNode]:
     """As `resolve`, but a helper's parameter is followed to what each caller passes."""
     found = resolve(py, expression)
     bound = bindings(py, found) if isinstance(found, cst.Name) else []
     if depth and len(bound) == 1 and isinstance(param := bound[0].binder, cst.Param):
-        function = next(up for up in py.ancestors(param) if isinstance(up, Function))
-        passed = [argument_for(call, function, param) for call in call_sites(py, function)]
-        given = [item for item in passed or [param.default] if item][:_MOST_HELPERS]
+        given = passed_for(py, param)[:_MOST_HELPERS]
         return [origin for item in given for origin in origins(py, item, depth - 1)] or [found]
     return [found]
 

@@ -8,13 +8,13 @@ import libcst as cst
 
 from rhlint.context import fact
 from rhlint.facts.python.bindings import Binding, bindings, bound_in
-from rhlint.facts.python.calls import argument_for, call_sites
+from rhlint.facts.python.calls import passed_for
 from rhlint.facts.python.flow import conditions, results
 from rhlint.facts.python.module import Unit
 from rhlint.facts.python.names import resolve
 from rhlint.facts.python.program import Program
 from rhlint.facts.python.touched import touched_units
-from rhlint.facts.python.tree import Function, children, dotted, last_name, parameters, walk_scope
+from rhlint.facts.python.tree import children, dotted, last_name, parameters, walk_scope
 from rhlint.regex import regex
 
 _MOST_NODES = 400
@@ -112,9 +112,7 @@ def given_by(py: Program, name: cst.Name, binding: Binding) -> list[cst.CSTNode]
         case cst.Global() | cst.Nonlocal():
             return [b.value for b in bound_in(py, py.scope_of(binder), name.value) if b.value]
         case cst.Param():
-            function = next(up for up in py.ancestors(binder) if isinstance(up, Function))
-            passed = [argument_for(call, function, binder) for call in call_sites(py, function)]
-            return [item for item in passed or [binder.default] if item]
+            return [*passed_for(py, binder)]
     return [target] if (target := resolve(py, name)) is not name else []
 
 
