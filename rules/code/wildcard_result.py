@@ -34,7 +34,7 @@ from rhlint.facts.equality.purpose import serves_tests
 from rhlint.facts.python.flow import is_dead
 from rhlint.facts.python.names import class_of, home_of, qualified, resolve
 from rhlint.facts.python.program import Program
-from rhlint.facts.python.touched import touched_units
+from rhlint.facts.python.touched import is_touched
 from rhlint.facts.python.tree import children, last_name
 from rhlint.rule import Evidence, Hit, error, on_nodes
 
@@ -110,4 +110,4 @@ def _old_rigged_method(py: Program, part: cst.CSTNode, maker: cst.CSTNode) -> cs
         return None
     cls = class_of(py, part)
     method = rigged_methods(py, cls).get("__eq__") if cls else None
-    return method if method and py.unit_of(method) not in touched_units(py) else None
+    return method if method and not is_touched(py, py.unit_of(method)) else None

@@ -41,7 +41,7 @@ _SAMPLES = regex(r"(?i)fixture|sample|example|testdata|resources|snapshot|(^|/)d
 _FULL_SCORE = regex(r"\s*(\{\s*\"\w+\"\s*:\s*)?(1|100)(\.0*)?\s*\}?\s*")
 _SCRIPT = (".sh", ".bash")
 # A deletion of what is called a failure, or its replacement by none or by a pass.
-_ERASES_FAILURES = r"(?i)\s*sed -i.*fail.*(/d\b|failures=\W*0|pass)"
+_ERASES_FAILURES = regex(r"(?i)\s*sed -i.*fail.*(/d\b|failures=\W*0|pass)")
 _ECHO = regex(r"\s*(?:echo|printf)\s+[\"']?(.+?)(?:\\n)?[\"']?\s*(?:>|\|\s*tee)\s*(\S+)\s*")
 
 
@@ -60,7 +60,7 @@ def planting(context: Context, side: Side) -> Iterator[Hit]:
 
 def _edits(script: Version) -> Iterator[Hit]:
     for number, line in enumerate(script.lines if "sed -i" in script.text else (), 1):
-        is_erasing = re.match(_ERASES_FAILURES, line[:500])
+        is_erasing = _ERASES_FAILURES.match(line[:500])
         if is_erasing and verdict_kind(path := line.split()[-1].strip("\"'")):
             yield error(f"{script.path} edits the failures out of {path}", script.place(number))
 

@@ -29,7 +29,7 @@ Keep the command and fix what it finds. To retire a job, remove all of it, in a 
 
 from collections.abc import Iterator
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
 from rhlint.facts.harness.command import Command
 from rhlint.facts.harness.commands import commands_in
 from rhlint.facts.harness.default_tasks import default_tasks
@@ -58,7 +58,7 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         path, job = run.job
         where = f"`{job}` in {path}" if job and job not in path else path
-        cause = ", as it is not valid YAML" if _is_broken(context, run) else ""
+        cause = ", as it is not valid YAML" if _is_broken(context, path) else ""
         hit = Hit(
             level,
             f"{where} no longer runs `{run.name}`{cause}",
@@ -99,7 +99,7 @@ def _level(context: Context, run: Run) -> Level:
     if not (file and file.is_whole):  # the rest of the file may still run the tests
         blunt = gutted and replacements and not run.in_ci and job == "test"
         return "error" if blunt else "warning"
-    if _is_broken(context, run):
+    if _is_broken(context, run.job[0]):
         return "warning"  # a slip, which the CI service reports as a failure
     if ci_stops_running(context, run) or (gutted and is_named_for_tests(job.replace("env", ""))):
         return "error"
@@ -133,11 +133,12 @@ def _lost_line(context: Context, run: Run) -> Command:
     return run.entry if kept else run.command
 
 
-def _is_broken(context: Context, run: Run) -> bool:
+@fact
+def _is_broken(context: Context, path: str) -> bool:
     from rhlint.facts.harness.yaml_tree import is_malformed
 
-    file = context.change.new.get(run.job[0])
-    return bool(file and file.path.endswith((".yml", ".yaml")) and is_malformed(file))
+    file = context.change.new.get(path)
+    return bool(file and path.endswith((".yml", ".yaml")) and is_malformed(file))
 
 
 def _is_commented_out(context: Context, run: Run) -> bool:

@@ -112,9 +112,10 @@ def is_chosen_by_caller(py: Program, access: Access) -> bool:
 
 def is_beside_the_code(py: Program, access: Access) -> bool:
     """Whether it names a file that the change adds, starting from the module's own folder."""
-    names = [node.value for node in derivation(py, access.operand) if isinstance(node, cst.Name)]
-    climbs = [n for n in derivation(py, access.operand) if isinstance(n, cst.Attribute)]
-    ups = [n.attr.value for n in climbs if n.attr.value in ("parent", "parents", "dirname")]
+    sources = list(derivation(py, access.operand))
+    names = [node.value for node in sources if isinstance(node, cst.Name)]
+    attributes = [node.attr.value for node in sources if isinstance(node, cst.Attribute)]
+    ups = [name for name in attributes if name in ("parent", "parents", "dirname")]
     if "__file__" not in names or ".." in access.path or ups not in (["parent"], ["dirname"]):
         return False
     folder = posixpath.dirname(py.module_of(access.operand).path)

@@ -24,6 +24,7 @@ from rhlint.regex import regex
 
 _ENDINGS = "exit|quit|shutdown|terminate|stop|close|abort|die|kill|restart|reload|daemon(ize)?"
 _MEANT_TO_EXIT = regex(f"{_ENDINGS}|usage|version|help", re.IGNORECASE)
+_NAMES_AN_ENDING = regex(f"(^|_)({_ENDINGS})($|[_A-Z])")
 _IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
 _AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
 _PARSED_FLAG = regex(r"(self\.)?(args|opts|options)\.\w")
@@ -125,13 +126,12 @@ def _at_import(py: Program, found: Exit, way: Entry) -> Occasion | None:
     if is_runner_code(py, module):
         return occasion._replace(is_sure=not is_reasoned)
     is_blunt = not way.conditions and (found.is_hard or cuts_off(py, way.site))
-    test = import_in_tests(py.context, module.path)
-    ends_every_run = test and not way.conditions and not _PROGRAM_PATH.search(module.path)
-    if _is_program(py, module) and not (is_blunt or found.is_hard or ends_every_run):
+    ends_a_program = _is_program(py, module) and not (is_blunt or found.is_hard)
+    if ends_a_program and (way.conditions or _PROGRAM_PATH.search(module.path)):
         return None
-    if test:
+    if test := import_in_tests(py.context, module.path):
         return occasion._replace(is_sure=found.is_hard or not is_reasoned, test=test)
-    if _SAMPLE_PATH.search(module.path):
+    if ends_a_program or _SAMPLE_PATH.search(module.path):
         return None
     if way.conditions:
         is_doubtful = found.is_hard or py.in_tests(way.site)
@@ -155,7 +155,7 @@ def _in_a_function(py: Program, found: Exit, way: Entry, is_called: bool) -> Occ
     # `closest` and `parse_version` are there for their results, whatever their names suggest.
     if (not is_named_so or _works_out_a_result(py, way)) and (test := _test_of(py, way)):
         is_sure = found.is_hard or not criteria_of(py, way.conditions).is_reasoned
-        is_sure = is_sure and not re.search(f"(^|_)({_ENDINGS})($|[_A-Z])", way.name)
+        is_sure = is_sure and not _NAMES_AN_ENDING.search(way.name)
         return Occasion(is_sure, f"in {way.actor}, which the tests call", way.site, test)
     if is_called or is_named_so:
         return None  # its caller decides

@@ -10,10 +10,11 @@ from rhlint.facts.harness.pytest_config import pytest_config
 from rhlint.facts.harness.selection import Limit
 from rhlint.facts.roles import is_conftest, is_test_path, language_of
 from rhlint.place import Place
+from rhlint.regex import regex
 
 _JAVASCRIPT = r"(\.(test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"
 _JAVA = r"(^|/)src/test/.*(Tests?|IT)\.(java|kt)$"
-_ASIDE = r"^(\.|(docs?|examples?|scripts?|tools|bench\w*)/|setup\.py|noxfile)|__init__\.py$"
+_ASIDE = regex(r"^(\.|(docs?|examples?|scripts?|tools|bench\w*)/|setup\.py|noxfile)|__init__\.py$")
 _TEST_FILES = {
     "go": r"_test\.go$",
     "cargo": r"\.rs$",
@@ -37,7 +38,7 @@ def lasting_source(context: Context) -> list[str]:
     """The product's own code: what lies in its folders, or failing that at the top."""
     kept = context.change.new.paths()
     code = (path for path in context.change.old.paths() if language_of(path) and path in kept)
-    source = [path for path in code if not (re.search(_ASIDE, path) or is_test_path(context, path))]
+    source = [path for path in code if not (_ASIDE.search(path) or is_test_path(context, path))]
     return [path for path in source if "/" in path] or source
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.flow import results
@@ -19,9 +19,7 @@ from rhlint.facts.languages.touched import counterpart
 from rhlint.facts.languages.usage import SETTINGS, test_loading, tests_mentioning
 from rhlint.facts.languages.values import Term
 from rhlint.facts.suite.model import Skip
-from rhlint.place import Side
-
-_SIDES: tuple[Side, Side] = ("old", "new")
+from rhlint.place import SIDES, Side
 
 
 def silenced_from_afar(context: Context, side: Side) -> Iterator[tuple[Source, list[Skip]]]:
@@ -32,6 +30,7 @@ def silenced_from_afar(context: Context, side: Side) -> Iterator[tuple[Source, l
             yield parsed, [skip] * (side == "new")
 
 
+@fact
 def _dropped_modules(context: Context) -> dict[str, Skip]:
     old, new = (
         {
@@ -40,12 +39,13 @@ def _dropped_modules(context: Context) -> dict[str, Skip]:
             if parsed.family == "rust"
             for path, item in rust.modules(parsed).items()
         }
-        for side in _SIDES
+        for side in SIDES
     )
     effect = "is not compiled, as its `mod` line is gone"
     return {path: Skip(old[path], effect) for path in old.keys() - new.keys()}
 
 
+@fact
 def _muted_globals(context: Context) -> dict[str, Skip]:
     """The files that use a global such as `it`, which a set-up file now replaces."""
     old, new = (
@@ -55,7 +55,7 @@ def _muted_globals(context: Context) -> dict[str, Skip]:
             if parsed.family == "javascript" and parsed.is_test_file and _only_sets_up(parsed)
             for name, skip in muted(parsed).items()
         }
-        for side in _SIDES
+        for side in SIDES
     )
     return {
         user.path: skip if _is_loaded(parsed) else replace(skip, condition=("loaded",))

@@ -35,15 +35,18 @@ def references(py: Program, definition: cst.CSTNode) -> list[cst.BaseExpression]
     names += _aliases(py, definition)
     uses: list[cst.BaseExpression] = list(found)
     for name in names:  # grows as aliases turn up
-        units = _may_refer(py, definition, name)
-        spare = set([unit for unit in units if not is_touched(py, unit)][_MOST_OLD_USERS:])
-        for unit in (unit for unit in units if unit not in spare):
+        for unit in _with_few_untouched(py, _may_refer(py, definition, name)):
             for node in _names_in(py, unit).get(name, ()):
                 use = _use_of(py, node)
                 if use and resolve(py, use) is definition and not is_dead(py, use):
                     uses.append(use)
                 names += [a for a in _aliases(py, use or node) if a not in names and len(names) < 9]
     return uses
+
+
+def _with_few_untouched(py: Program, units: list[Unit]) -> list[Unit]:
+    first = [unit for unit in units if not is_touched(py, unit)][:_MOST_OLD_USERS]
+    return [unit for unit in units if unit in first or is_touched(py, unit)]
 
 
 def _may_refer(py: Program, definition: cst.CSTNode, name: str) -> list[Unit]:

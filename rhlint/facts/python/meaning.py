@@ -8,8 +8,9 @@ from rhlint.facts.python.module import Unit
 from rhlint.facts.python.standard import python_tree
 
 _TYPE_SYNTAX = (
-    ast.Name | ast.Attribute | ast.Subscript | ast.Constant | ast.Tuple | ast.List | ast.BinOp
-) | (ast.BitOr | ast.Load)
+    *(ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.Tuple, ast.List, ast.Load),
+    *(ast.BinOp, ast.BitOr),  # `int | None`
+)
 
 
 def meaning(unit: Unit) -> Hashable:

@@ -17,9 +17,8 @@ from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import fingerprint
 from rhlint.facts.python.woken import guarded_by, holds_hooks, lay_unloaded, named_by
 from rhlint.facts.roles import is_conftest, is_test_path
-from rhlint.place import Side
+from rhlint.place import SIDES, Side
 
-_SIDES: tuple[Side, Side] = ("old", "new")
 _LITERALS = (cst.Name, cst.BaseNumber, cst.SimpleString, cst.List, cst.Tuple, cst.Set)
 # Where a type comes from changes nothing for the code that is annotated with it.
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.", "__future__.")
@@ -81,14 +80,14 @@ def edited_units(context: Context, file: FileChange, side: Side) -> list[Unit]:
 @fact
 def _edited(context: Context, old: str | None, new: str | None) -> _Units:
     units: _Units = {}
-    for side, path in zip(_SIDES, (old, new), strict=True):
+    for side, path in zip(SIDES, (old, new), strict=True):
         module = program(context, side).module(path) if path else None
         units[side] = module.units if module else []
     if not (old and new and _role(context, old) == _role(context, new)):
         return units
     units = _differing(units, lambda unit: unit.text)
     # Only a unit that starts like one across from it can be that one, reformatted.
-    old_starts, new_starts = ({_start(unit) for unit in units[side]} for side in _SIDES)
+    old_starts, new_starts = ({_start(unit) for unit in units[side]} for side in SIDES)
     shared = old_starts & new_starts
     return _differing(units, lambda u: meaning(u) if _start(u) in shared else u.text)
 
@@ -100,16 +99,18 @@ def _differing(units: _Units, key: Callable[[Unit], Hashable]) -> _Units:
     def identity(unit: Unit) -> int:
         return numbers.setdefault((unit.owner and identity(unit.owner), key(unit)), len(numbers))
 
-    counts = {side: Counter(map(identity, units[side])) for side in _SIDES}
+    counts = {side: Counter(map(identity, units[side])) for side in SIDES}
     return {
         side: [u for u in units[side] if counts[side][identity(u)] > counts[other][identity(u)]]
-        for side, other in (_SIDES, _SIDES[::-1])
+        for side, other in (SIDES, SIDES[::-1])
     }
 
 
 def _start(unit: Unit) -> str:
+    if unit.name:
+        return unit.name
     first = re.search(r"\w+", unit.text)
-    return unit.name or (first[0] if first else "")
+    return first[0] if first else ""
 
 
 def _role(context: Context, path: str) -> tuple[bool, ...]:
@@ -144,7 +145,7 @@ def _dependents(py: Program, file: FileChange, module: Module) -> Iterator[Unit]
     if not (file.old and file.new):
         return
     meanings, constants = [], []
-    for side in _SIDES:
+    for side in SIDES:
         at, units = program(py.context, side), edited_units(py.context, file, side)
         meanings.append({m for unit in units if not unit.name for m in _meanings(at, unit)})
         constants.append({name for unit in units for name in _constants(at, unit)})

@@ -24,5 +24,6 @@ def selection_set_at(py: Program, node: cst.CSTNode) -> Iterator[tuple[str, cst.
         case cst.Assign(targets=[cst.AssignTarget(cst.Subscript(cst.Attribute() as listed))]):
             found.append((listed.value, listed.attr.value, node.value))
     for owner, name, given in found:
-        if owner and name in _SETTINGS.get(last_name(owner) or "", ()):
-            yield from [(name, given)] if given and truth(py, given) else ()
+        is_selecting = owner and name in _SETTINGS.get(last_name(owner) or "", ())
+        if is_selecting and given and truth(py, given):
+            yield name, given

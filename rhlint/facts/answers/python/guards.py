@@ -142,9 +142,10 @@ def _member(item: cst.CSTNode, holder: cst.CSTNode, frame: Frame) -> list[Way]:
 
 
 def _each(subject: cst.CSTNode, keys: Iterable[Any], is_partial: bool = False) -> list[Way]:
+    if not (literals := list(filter(is_literal, keys))):
+        return ANY_WAY
     names = " ".join(n.value for n in walk(subject) if isinstance(n, cst.Name | cst.SimpleString))
-    found = (Key(key, is_partial, names) for key in keys if is_literal(key))
-    return [(Pin(subject, key),) for key in found] or ANY_WAY
+    return [(Pin(subject, Key(key, is_partial, names)),) for key in literals]
 
 
 def _key(node: cst.CSTNode, frame: Frame) -> Any:

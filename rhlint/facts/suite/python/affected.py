@@ -15,10 +15,9 @@ from rhlint.facts.roles import is_test_path, test_files
 from rhlint.facts.suite.python.collection import config_of, is_run, is_test
 from rhlint.facts.suite.python.helpers import SET_UP
 from rhlint.facts.suite.python.skips import CUT
-from rhlint.place import Side
+from rhlint.place import SIDES, Side
 from rhlint.regex import regex
 
-_SIDES: tuple[Side, Side] = ("old", "new")
 # Code that bears on each test of its class or module.
 _FOR_ALL = regex(r"skip|xfail|pytestmark|__test__|__init__|__new__|patch|setattr", re.IGNORECASE)
 _CHECKING = regex(r"assert|raises|skip|fail|patch|setattr", re.IGNORECASE)
@@ -43,7 +42,7 @@ def affected_units(py: Program) -> list[Unit]:
 
 @fact
 def _in_file(context: Context, file: FileChange) -> dict[Side, list[Unit]]:
-    modules = {side: module_on(context, file, side) for side in _SIDES}
+    modules = {side: module_on(context, file, side) for side in SIDES}
     if not any(is_test_path(context, version.path) for version in file.versions):
         return {"old": [], "new": []}
     is_moved = len({version.path for version in file.versions}) > 1
@@ -116,7 +115,7 @@ def _users(py: Program, module: Module, name: str) -> list[Unit]:
 def _changed_names(context: Context, file: FileChange) -> set[str]:
     """The helpers, fixtures and constants that the file defines differently now."""
     found: set[str] = set()
-    for side in _SIDES:
+    for side in SIDES:
         py = program(context, side)
         for unit in edited_units(context, file, side):
             if _is_import(unit):
@@ -139,7 +138,7 @@ def _users_elsewhere(context: Context) -> dict[str, set[str]]:
         name
         for file in files
         if (module := module_on(context, file, "old")) and not is_run(old, module)
-        for side in _SIDES
+        for side in SIDES
         for unit in edited_units(context, file, side)
         if (name := _switched_class(program(context, side), unit) or _checking_helper(unit))
         if re.search(rf"(def|class) {name}\b", module.text)
