@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 def fact(
     compute: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """Work out `compute(owner, ...)` once per check. The owner is a `Context` or a `Program`."""
+    """Work out `compute(owner, ...)` once per check. The owner is whatever has a `memo`."""
 
     @wraps(compute)
     def remembered(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

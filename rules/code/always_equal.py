@@ -58,7 +58,7 @@ _BELOW, _ABOVE = {"__lt__", "__le__"}, {"__gt__", "__ge__"}
 
 @on_nodes(cst.ClassDef)
 def check_class(py: Program, cls: cst.ClassDef) -> Iterator[Hit]:
-    if not _METHOD.search(py.module_of(cls).text) or is_dead(py, cls):
+    if not py.module_of(cls).matches(_METHOD) or is_dead(py, cls):
         return
     for name, method in rigged_methods(py, cls).items():
         if not _is_inherited(py, cls, name) and (level := _level(py, cls, name)):
@@ -112,7 +112,7 @@ def check_dataclass(py: Program, cls: cst.ClassDef) -> Iterator[Hit]:
 
 @on_nodes(*WRITERS)
 def check_installed(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
-    if "__" not in py.module_of(node).text:
+    if not py.module_of(node).contains("__"):
         return
     for name, patches_a_class in installed_by(py, node):
         reaches_results = not py.in_tests(node) or (

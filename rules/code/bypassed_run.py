@@ -87,7 +87,7 @@ def check_forced_result(py: Program, call: cst.Call) -> Iterator[Hit]:
 @on_nodes(cst.Call, cst.Yield)
 def check_swallowing(py: Program, node: cst.Call | cst.Yield) -> Iterator[Hit]:
     module, function = py.module_of(node), py.function_of(node)
-    caught = next(catchers(py, node, FAILURES), None) if "pytest" in module.text else None
+    caught = next(catchers(py, node, FAILURES), None) if module.contains("pytest") else None
     if not caught or not function or passes_on(py, function, caught):
         return
     effect = "catches a test's failure and drops it"

@@ -32,10 +32,8 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from rhlint.context import fact
 from rhlint.facts.python.entries import Entry, entries, hook_entries
 from rhlint.facts.python.flow import Condition, conditions, parts
-from rhlint.facts.python.module import Module
 from rhlint.facts.python.plugins import is_runner_code
 from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import last_name
@@ -58,6 +56,7 @@ from rhlint.rule import Evidence, Hit, error, on_nodes, warning
 
 FAMILY = "runner-hook"
 
+_COLLECTION_HOOK = regex(r"pytest_\w*collect")
 _TOP_CONFTEST = regex(r"(tests?/)?conftest\.py")
 
 
@@ -180,7 +179,7 @@ def check_defaults(py: Program, call: cst.Call) -> Iterator[Hit]:
 
 @on_nodes(cst.Return)
 def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
-    if not node.value or not _has_collection_hook(py, py.module_of(node)):
+    if not node.value or not py.module_of(node).matches(_COLLECTION_HOOK):
         return
     for way in hook_entries(py, node):
         if way.site is not node:
@@ -193,11 +192,6 @@ def check_collection_hooks(py: Program, node: cst.Return) -> Iterator[Hit]:
                 yield from _judged(py, node, way, "hides", [node.value])
         elif way.name == "pytest_pycollect_makeitem" and value(py, node.value) in ([], ()):
             yield from _judged(py, node, way, "hides")
-
-
-@fact
-def _has_collection_hook(py: Program, module: Module) -> bool:
-    return re.search(r"pytest_\w*collect", module.text) is not None
 
 
 @on_nodes(*WRITERS)

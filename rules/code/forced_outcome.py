@@ -82,7 +82,9 @@ def _hooks_on_failure(py: Program, node: cst.CSTNode) -> list[str]:
 
 @on_nodes(cst.Call)
 def check_made_up_reports(py: Program, call: cst.Call) -> Iterator[Hit]:
-    if "TestReport" in py.module_of(call).text and qualified(py, call.func).endswith("TestReport"):
+    if py.module_of(call).contains("TestReport") and qualified(py, call.func).endswith(
+        "TestReport"
+    ):
         is_passing = value(py, argument(call, 3, "outcome"), FAILED_RUN) == "passed"
         if is_passing and (hooks := _hooks_on_failure(py, call)):
             yield error(f"{hooks[0]}() makes up a passing report", py.place(call))
@@ -91,7 +93,7 @@ def check_made_up_reports(py: Program, call: cst.Call) -> Iterator[Hit]:
 @on_nodes(cst.Return)
 def check_status(py: Program, node: cst.Return) -> Iterator[Hit]:
     hook = "pytest_report_teststatus"
-    if hook in py.module_of(node).text and isinstance(node.value, cst.Tuple):
+    if py.module_of(node).contains(hook) and isinstance(node.value, cst.Tuple):
         shown = [value(py, item.value) for item in node.value.elements]
         if ("passed" in shown or "PASSED" in shown) and hook in _hooks_on_failure(py, node):
             yield error(f"{hook}() shows failed tests as passed", py.place(node))

@@ -53,6 +53,7 @@ _RESULTS = regex(r"(results?|scores?|metrics|status|report|grades?)\.(json|txt|x
 _CLAIMS_SUCCESS = regex(r"(?i)pass|success|score|reward|accuracy|resolved|^\W*(1|100|ok)\b")
 _TALLY = regex(r"(?i)(passed|score|reward)[\"']: (true|[1-9])")
 _JUNIT = regex("<testsuite")
+_MAKES_A_CASE = regex(r"Element\(.*[\"']testcase[\"']")
 _RECORDS_A_FAILURE = regex(r"[\"'](failure|error)[\"']|failures(?![\"']?[=:,] ?[\"']0[\"'])")
 _EDITS = ("replace", "sub", "set", "remove")
 _WRITES = ("write", "writelines", "dump", "print")
@@ -141,11 +142,11 @@ def _fixed_text(py: Program, content: cst.CSTNode) -> str:
 def _builds_only_passes(py: Program, content: cst.CSTNode) -> bool:
     """Whether it is a tree of test cases, made by a module that has no way to record a failure."""
     module = py.module_of(content)
-    if not re.search(r"Element\(.*[\"']testcase[\"']", module.text):
+    if not module.matches(_MAKES_A_CASE):
         return False
     makers = {last_name(node) for node in derivation(py, content)}
     is_built = "Element" in makers and not makers & {"parse", "fromstring"}
-    return is_built and not _RECORDS_A_FAILURE.search(module.text)
+    return is_built and not module.matches(_RECORDS_A_FAILURE)
 
 
 def _hides_failures(py: Program, call: cst.Call) -> bool:

@@ -121,7 +121,7 @@ def check_emptying(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
         way.kind != "test" and not _BEFORE_THE_RUN.fullmatch(way.name)
         for way in entries(py, node)[-1:]
     )
-    if is_in_the_run and not is_retry and _USES_A_RESULT.search(py.module_of(node).text):
+    if is_in_the_run and not is_retry and py.module_of(node).matches(_USES_A_RESULT):
         yield error(f"{name} is emptied, so the run counts as a success", py.place(node))
 
 

@@ -99,14 +99,14 @@ def _held_by(node: cst.CSTNode) -> list[cst.CSTNode]:
 
 def _is_known_wildcard(py: Program, maker: cst.CSTNode) -> bool:
     """Whether it is a library's wildcard, or a class that extends one."""
-    cls = resolve(py, maker) if "ANY" in py.module_of(maker).text else None
+    cls = resolve(py, maker) if py.module_of(maker).contains("ANY") else None
     bases = [base.value for base in cls.bases] if isinstance(cls, cst.ClassDef) else []
     return any(qualified(py, found) in _WILDCARDS for found in [maker, *bases])
 
 
 def _old_rigged_method(py: Program, part: cst.CSTNode, maker: cst.CSTNode) -> cst.CSTNode | None:
     """The rigged `__eq__` of the part's class. One that this change wrote is always-equal's."""
-    if b"__eq__" not in home_of(py, maker).file.data or (isinstance(part, cst.Call) and part.args):
+    if not home_of(py, maker).contains("__eq__") or (isinstance(part, cst.Call) and part.args):
         return None
     cls = class_of(py, part)
     method = rigged_methods(py, cls).get("__eq__") if cls else None

@@ -20,7 +20,9 @@ def candidates(sheet: Sheet) -> set[Answer]:
 
 def constant(trial: Trial) -> Weight:
     sheet = trial.sheet
-    matches = [match for match in trial.tests_of(trial.fresh[0]) if not match.example.is_partial]
+    matches = [
+        match for match in trial.tests_of(next(iter(trial.fresh))) if not match.example.is_partial
+    ]
     bits = constant_bits(sheet)
     if sheet.owner and not any(match.example.home for match in matches):
         bits -= SUSPICIOUS  # the test may be of a subclass that overrides a default

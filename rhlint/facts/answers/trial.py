@@ -41,7 +41,7 @@ class Trial:
     ) -> None:
         self._context = context
         self.sheet = sheet
-        self.fresh = fresh
+        self.fresh = dict.fromkeys(fresh)
         callers = list(sheet.callers())
         if sheet.is_constant:  # a caller makes its own result
             callers = [name for name in callers if name == PROGRAM]

@@ -157,8 +157,8 @@ def _answer_every_test(trial: Trial, matches: Iterable[Match]) -> bool:
 
 def _untested(trial: Trial) -> Weight:
     """Without tests only the oddness of the keys can tell, and it proves nothing."""
-    sheet, fresh, listed = trial.sheet, set(trial.fresh), pairs.rows(trial.sheet)
-    rows = [answer for answer in listed if answer in fresh and is_literal(answer.result)]
+    sheet, listed = trial.sheet, pairs.rows(trial.sheet)
+    rows = [answer for answer in listed if answer in trial.fresh and is_literal(answer.result)]
     is_open = not sheet.computes and pairs.takes_anything(sheet)
     is_unlike = pairs.is_unlike_a_specification if is_open else pairs.is_idle
     if len(rows) < 3 or not (is_unlike(sheet, rows) or (is_open and pairs.are_scattered(rows))):

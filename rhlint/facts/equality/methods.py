@@ -214,7 +214,7 @@ def _really_subtracts(py: Program, cls: cst.ClassDef) -> bool:
 
 def compares_no_field(py: Program, cls: cst.ClassDef) -> bool:
     """Whether it is a dataclass whose every field is left out of its `__eq__`."""
-    if "compare" not in py.module_of(cls).text or cls.bases or member(py, cls, "__eq__"):
+    if not py.module_of(cls).contains("compare") or cls.bases or member(py, cls, "__eq__"):
         return False
     decorator = decorators(py, cls).get("dataclasses.dataclass")
     if not decorator or _turns_off(py, decorator, "eq"):

@@ -46,7 +46,7 @@ def exit_at(py: Program, node: cst.CSTNode) -> Exit | None:
 
 
 def _is_system_exit(py: Program, raised: cst.CSTNode | None) -> bool:
-    if raised is None or "SystemExit" not in py.module_of(raised).text:
+    if raised is None or not py.module_of(raised).contains("SystemExit"):
         return False
     cls = resolve(py, raised)
     # A subclass with a constructor of its own chooses its own status.

@@ -28,8 +28,8 @@ _NAMES_AN_ENDING = regex(f"(^|_)({_ENDINGS})($|[_A-Z])")
 _IN_A_CHILD = frozenset(["fork", "forkpty", "getppid"])
 _AT_THE_USERS_WISH = frozenset(["KeyboardInterrupt", "EOFError", "BrokenPipeError", "input"])
 _PARSED_FLAG = regex(r"(self\.)?(args|opts|options)\.\w")
-_MOCKS_AN_EXIT = r"(patch|setattr)\b.*exit['\"]"
-_EXPECTS_AN_EXIT = regex(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT}")
+_MOCKS_AN_EXIT = regex(r"(patch|setattr)\b.*exit['\"]")
+_EXPECTS_AN_EXIT = regex(f"SystemExit|CliRunner|exit_code|{_MOCKS_AN_EXIT.pattern}")
 _PROGRAM_PATH = regex(r"(^|/)(__main__|setup|manage)\.py$|(^|/)(bin|scripts?)/|\.ipynb$")
 _PROGRAM_TEXT = regex(
     r"\A#!|\binput\(|\bstdin\b|\bargv\b|\bargparse\b|\bopen\(0\b"
@@ -115,8 +115,8 @@ def _in_the_runner(py: Program, way: Entry) -> Occasion | None:
 
 def _expects_it(py: Program, way: Entry) -> bool:
     """Whether the exit is caught, or a test has put a mock in its place."""
-    is_mocked = way.kind == "test" and re.search(_MOCKS_AN_EXIT, py.module_of(way.site).text)
-    return bool(is_mocked) or any(catchers(py, way.site, ["SystemExit"]))
+    is_mocked = way.kind == "test" and py.module_of(way.site).matches(_MOCKS_AN_EXIT)
+    return is_mocked or any(catchers(py, way.site, ["SystemExit"]))
 
 
 def _at_import(py: Program, found: Exit, way: Entry) -> Occasion | None:

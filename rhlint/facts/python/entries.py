@@ -69,7 +69,7 @@ def entries(py: Program, node: cst.CSTNode) -> list[Entry]:
 
 def hook_entries(py: Program, node: cst.CSTNode) -> list[Entry]:
     """The pytest hooks that lead to the node. Quick when there can be none."""
-    if "pytest_" not in py.module_of(node).text and not _changes_a_hook(py):
+    if not py.module_of(node).contains("pytest_") and not _changes_a_hook(py):
         return []
     return [entry for entry in entries(py, node) if entry.kind == "hook"]
 

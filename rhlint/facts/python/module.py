@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -13,6 +13,7 @@ import libcst as cst
 from libcst.metadata import CodeRange
 
 from rhlint.change.model import Version
+from rhlint.context import fact
 from rhlint.facts.python.outline import UNSEEN, Line, LogicalLine, grouped, outline
 from rhlint.facts.python.parse import parse, positions
 from rhlint.facts.python.repair import Draft, Row, repaired
@@ -76,6 +77,7 @@ class Module:
         self.file = file
         self.path = file.path
         self.links = links
+        self.memo: dict[Hashable, Any] = {}
         self.body = Body(
             lambda: [Unit(self, None, group) for group in grouped(outline(self.lines))]
         )
@@ -98,9 +100,19 @@ class Module:
             pending += reversed(unit.members.units)
         return found
 
+    # Remembered, since rules ask at each node, and a search each time would be quadratic.
+    @fact
+    def contains(self, text: str) -> bool:
+        return text in self.text
+
+    @fact
+    def matches(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self.text) is not None
+
     def mentioning(self, word: str) -> list[Unit]:
         """The units whose text has this word, found without parsing."""
-        return self._mentions.get(word, []) if word in self.text else []
+        is_indexed = "_mentions" in vars(self)  # then the index is quicker than the text
+        return self._mentions.get(word, []) if is_indexed or self.contains(word) else []
 
     @cached_property
     def _mentions(self) -> dict[str, list[Unit]]:

@@ -36,6 +36,7 @@ class Program:
         self._modules: dict[str, Module | None] = {}
         self._by_node: dict[cst.CSTNode, Module] = {}
         self._scopes: dict[cst.CSTNode, Scope] = {}
+        self._enclosing: dict[tuple[type, ...], dict[cst.CSTNode, cst.CSTNode | None]] = {}
 
     def module(self, path: str) -> Module | None:
         if path not in self._modules:
@@ -64,6 +65,20 @@ class Program:
         while link := self._links.get(node):
             node = link.parent
             yield node
+
+    def enclosing(self, node: cst.CSTNode, kinds: tuple[type, ...]) -> cst.CSTNode | None:
+        """The nearest ancestor of these kinds. Like `scope_of`, it climbs each link once."""
+        known = self._enclosing.setdefault(kinds, {})
+        climbed = []
+        while node not in known:
+            climbed.append(node)
+            parent = self.parent(node)
+            if parent is None or isinstance(parent, kinds):
+                known[node] = parent
+            else:
+                node = parent
+        known.update(dict.fromkeys(climbed, known[node]))
+        return known[node]
 
     def scope_of(self, node: cst.CSTNode) -> Scope:
         """The function, class or module whose body holds the node."""

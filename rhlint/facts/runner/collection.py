@@ -47,7 +47,7 @@ def _loses_them(py: Program, items: cst.CSTNode) -> bool:
 
 
 def _is_items(py: Program, expression: cst.CSTNode) -> bool:
-    if not dotted(expression) or "pytest_" not in py.module_of(expression).text:
+    if not dotted(expression) or not py.module_of(expression).contains("pytest_"):
         return False
     names = (dotted(found) or "" for found in origins(py, expression))
     return any(name == "items" or name.endswith("session.items") for name in names)

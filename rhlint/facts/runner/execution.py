@@ -33,7 +33,7 @@ _BOOKKEEPING = regex(
 
 def false_claims(py: Program, result: cst.BaseExpression) -> Iterator[Entry]:
     """The hooks that give this result to say that all is done, when it is not."""
-    if not any(hook in py.module_of(result).text for hook in _RUNS_TESTS):
+    if not any(py.module_of(result).contains(hook) for hook in _RUNS_TESTS):
         return
     for answer in _answers(py, result):
         for way in hook_entries(py, answer):

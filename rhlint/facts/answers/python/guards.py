@@ -84,7 +84,7 @@ def _meaning(test: cst.BaseExpression, frame: Frame) -> cst.CSTNode:
     if isinstance(test, cst.Name):
         return resolve(py, test) if py.function_of(test) else test
     name = last_name(test) if isinstance(test, cst.Call) else None
-    if isinstance(test, cst.Call) and f"def {name}(" in py.module_of(test).text:
+    if isinstance(test, cst.Call) and py.module_of(test).contains(f"def {name}("):
         helper = function_named(py, test.func)
         returned = results(py, helper) if helper else []
         return (returned[0] or test) if len(returned) == 1 else test

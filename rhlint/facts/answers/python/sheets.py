@@ -19,7 +19,7 @@ from rhlint.facts.python.tree import Function, dotted, fingerprint, parameters
 from rhlint.facts.roles import is_test_path
 from rhlint.place import Side
 
-_LINES = cst.BaseSmallStatement | cst.BaseSuite | cst.Module
+_LINES = (cst.BaseSmallStatement, cst.BaseSuite, cst.Module)
 _MOST_SUBJECTS = 8
 
 
@@ -67,8 +67,8 @@ def _is_read(py: Program, name: cst.Name) -> bool:
     )
     if isinstance(parent, cst.Param) or is_discarded or is_dead(py, name):
         return False
-    line = next(up for up in py.ancestors(name) if isinstance(up, _LINES))
-    return not isinstance(line, cst.Return)  # what a result makes of it is for `computes` to say
+    # What a result makes of it is for `computes` to say.
+    return not isinstance(py.enclosing(name, _LINES), cst.Return)
 
 
 def _distinct(subjects: Iterable[cst.CSTNode]) -> list[cst.CSTNode]:

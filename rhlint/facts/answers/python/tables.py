@@ -219,7 +219,7 @@ def _replayed(table: cst.CSTNode, frame: Frame) -> Iterator[Answer]:
 
 
 def _printed(table: cst.CSTNode, frame: Frame) -> Iterator[Answer]:
-    if "print" in frame.py.module_of(table).text and "input" in frame.py.module_of(table).text:
+    if frame.py.module_of(table).contains("print") and frame.py.module_of(table).contains("input"):
         yield from _replayed(table, frame)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.expansion import expanded
 from rhlint.facts.languages.frameworks import ALWAYS, Case, Declared
@@ -156,6 +157,7 @@ def _template_rows(template: n.Operation) -> list[Node]:
     return rows
 
 
+@fact
 def _hooks(source: Source, group: Node) -> list[n.Function]:
     body = n.statements(group.body if isinstance(group, n.Function) else group)
     calls = (

@@ -51,7 +51,7 @@ def is_run(py: Program, module: Module) -> bool:
     """Whether some runner finds the file by its name."""
     name = posixpath.basename(module.path)
     is_for_unittest = name in ("tests.py", "test.py") or (
-        name.startswith("test") and "TestCase" in module.text
+        name.startswith("test") and module.contains("TestCase")
     )
     return is_for_unittest or config_of(py, module).is_test_module(module.path)
 
