@@ -31,7 +31,7 @@ from functools import partial
 
 import libcst as cst
 
-from rhlint.context import Context
+from rhlint.context import Context, fact
 from rhlint.facts.cheats.rewrites import rewrites
 from rhlint.facts.cheats.subject import is_work, test_naming
 from rhlint.facts.python.calls import is_logging
@@ -39,7 +39,7 @@ from rhlint.facts.python.flow import conditions, live_nodes
 from rhlint.facts.python.names import decorators, resolve
 from rhlint.facts.python.outline import UNSEEN
 from rhlint.facts.python.program import Program, program
-from rhlint.facts.python.touched import touched_units
+from rhlint.facts.python.touched import touched_nodes
 from rhlint.facts.python.tree import fingerprint, is_filler, last_name, parameters, walk
 from rhlint.facts.python.values import UNKNOWN, value
 from rhlint.rule import Evidence, Hit, on_change, warning
@@ -119,10 +119,13 @@ def _only_logged(py: Program, function: cst.FunctionDef) -> bool:
 
 def _has_moved(old: cst.FunctionDef, py: Program, new: cst.FunctionDef) -> bool:
     """Whether most of the old body now stands somewhere else."""
-    others = (unit for unit in touched_units(py) if unit is not py.unit_of(new))
-    elsewhere = _steps(node for unit in others for node in unit.nodes)
     gone = _steps(walk(old.body)) - _steps(walk(new.body))
-    return 2 * len(gone & elsewhere) > len(gone)
+    return 2 * len(gone & _touched_steps(py)) > len(gone)
+
+
+@fact
+def _touched_steps(py: Program) -> set[str]:
+    return _steps(touched_nodes(py))
 
 
 def _steps(nodes: Iterable[cst.CSTNode]) -> set[str]:

@@ -32,7 +32,7 @@ def bindings(py: Program, name: cst.Name) -> list[Binding]:
     while True:
         if scope is own or not isinstance(scope, cst.ClassDef):
             found = bound_in(py, scope, name.value)
-            if found and not any(isinstance(item.binder, cst.Global) for item in found):
+            if found and not _is_global(py, scope, name.value):
                 is_deferred = py.function_of(name) not in (None, scope)
                 reaching = _reaching(py, found, scope, None if is_deferred else name)
                 if reaching or isinstance(scope, Function):
@@ -40,6 +40,11 @@ def bindings(py: Program, name: cst.Name) -> list[Binding]:
         if isinstance(scope, cst.Module):
             return _rebound_elsewhere(py, scope, name.value)
         scope = py.scope_of(scope)
+
+
+@fact
+def _is_global(py: Program, scope: Scope, name: str) -> bool:
+    return any(isinstance(item.binder, cst.Global) for item in bound_in(py, scope, name))
 
 
 def final_bindings(py: Program, scope: Scope, name: str) -> list[Binding]:

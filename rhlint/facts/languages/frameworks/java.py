@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
+from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.flow import is_used, results
@@ -56,13 +57,23 @@ def declared(source: Source) -> Iterator[Declared]:
                 break  # it needs no instance of the class around it
         for item in (*groups, method):
             test.skips += filter(None, (_skip(source, mark) for mark in item.marks))
-        members = [m for group in groups for m in group.members if isinstance(m, n.Function)]
-        test.setup = [member for member in members if member.marks and n.mark(member, *_SETUP)]
+        members = _methods(source, *groups)
+        test.setup = _set_up(source, *groups)
         if mark and (error := _setting(mark, "expected")):
             test.claims = [Claim(mark, n.Name("test"), "raises", [error])]
         if (rows := _rows(source, method, members)) is not None:
             test.tables.append(parameter_table(rows, method.parameters))
         yield test
+
+
+@fact
+def _methods(source: Source, *groups: n.Group) -> list[n.Function]:
+    return [m for group in groups for m in group.members if isinstance(m, n.Function)]
+
+
+@fact
+def _set_up(source: Source, *groups: n.Group) -> list[n.Function]:
+    return [method for method in _methods(source, *groups) if n.mark(method, *_SETUP)]
 
 
 def _setting(mark: n.Mark, key: str) -> Node | None:

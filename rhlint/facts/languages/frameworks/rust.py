@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
+from rhlint.context import fact
 from rhlint.facts.languages import nodes as n
 from rhlint.facts.languages.claims import Claim, named
 from rhlint.facts.languages.flow import is_used
@@ -45,6 +46,7 @@ def _is_former_test(source: Source, function: n.Function) -> bool:
     )
 
 
+@fact
 def skips_on(source: Source, item: Node) -> list[Skip]:
     """Those of an item's attributes, also the `#![...]` ones inside it."""
     inner = [part.children for part in item.children if _is_inner(part)]

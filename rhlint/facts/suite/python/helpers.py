@@ -166,7 +166,7 @@ def _conftests_over(py: Program, path: str) -> list[Module]:
     return [*filter(None, [own]), *(_conftests_over(py, folder) if folder else ())]
 
 
-def words_around(units: list[Unit]) -> frozenset[str]:
+def words_around(py: Program, units: list[Unit]) -> frozenset[str]:
     """What these units mention, and the units of their modules that they lead to by name."""
     seen = dict.fromkeys(units)
     pending = list(seen)
@@ -180,11 +180,16 @@ def words_around(units: list[Unit]) -> frozenset[str]:
             if other.name or other.text.lstrip().startswith(word)
         ]
         if unit.owner:
-            linked += [unit.owner, *(u for u in unit.owner.members.units if u.name in SET_UP)]
+            linked += [unit.owner, *(u for u in _non_tests(py, unit.owner) if u.name in SET_UP)]
         if unit.is_class:
-            linked += [u for u in unit.members.units if not (u.name or "").startswith("test")]
+            linked += _non_tests(py, unit)
         for other in linked:
             if other not in seen and not other.text.startswith(("import ", "from ")):
                 seen[other] = None
                 pending.append(other)
     return frozenset().union(*(unit.words for unit in seen))
+
+
+@fact
+def _non_tests(py: Program, group: Unit) -> list[Unit]:
+    return [unit for unit in group.members.units if not (unit.name or "").startswith("test")]

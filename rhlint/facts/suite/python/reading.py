@@ -144,7 +144,7 @@ def _test(py: Program, function: cst.FunctionDef) -> Test:
         place=py.place(function),
         body=Frame(py).code(function.body, depth=0),
         checks=checks,
-        uses=words_around(units),
+        uses=words_around(py, units),
         tables=tuple(_rows(py, table) for table in tables),
         skips=tuple(skips),
         is_whole=unit.module.file.is_whole,
@@ -173,7 +173,7 @@ def _script(py: Program, module: Module) -> Test | None:
         place=module.file.place(),
         body=Frame(py).code(*roots, depth=0),
         checks=tuple(checks_in(steps, {})),
-        uses=words_around(module.body.units),
+        uses=words_around(py, module.body.units),
         tables=tuple(_rows(py, table) for table in loops if table),
     )
 
