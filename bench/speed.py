@@ -45,6 +45,14 @@ def measure(command, folder):
     return Cost(cpu, wall, peak, os.waitstatus_to_exitcode(status))
 
 
+def compile_into(scratch):
+    """An installed tool has its bytecode, so no run should pay for compiling."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+    source = Path(__file__).resolve().parent.parent
+    measure([sys.executable, "-m", "compileall", "rhlint", "rules"], source)
+
+
 def show(work, result, target):
     click.echo(f"| {work} | {result} | {target} |")
 
@@ -73,11 +81,7 @@ class Bench:
         self.scratch, self.seed = scratch, seed
         self.programs = {"rhlint": RHLINT, **peers}
         self.check_peak = 0.0
-        # An installed tool has its bytecode, so no run should pay for compiling.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
-        source = Path(__file__).resolve().parent.parent
-        measure([sys.executable, "-m", "compileall", "rhlint", "rules"], source)
+        compile_into(scratch)
         warm = self.project(
             generated_project(2), {"shop/rate0.py": "def rate0(w):\n    return 4000\n"}
         )

@@ -27,6 +27,7 @@ _BINDS_ANYWHERE = regex(
     r"\A\s*(import|from|del|if|for|while|with|try)\b|:=|;|[)\]][\s\\]*(=(?!=)|,[^=\n]{0,200}\s=\s)"
 )
 _DEFINITION = regex(r"\s*(?:async\s+)?(?:def|class)[\s\\]+(\w+)")
+_SEARCHES_PER_INDEX = 200  # after this many searches of the text, indexing its words is cheaper
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 
@@ -111,8 +112,8 @@ class Module:
 
     def mentioning(self, word: str) -> list[Unit]:
         """The units whose text has this word, found without parsing."""
-        is_indexed = "_mentions" in vars(self)  # then the index is quicker than the text
-        return self._mentions.get(word, []) if is_indexed or self.contains(word) else []
+        use_index = "_mentions" in vars(self) or len(self.memo) > _SEARCHES_PER_INDEX
+        return self._mentions.get(word, []) if use_index or self.contains(word) else []
 
     @cached_property
     def _mentions(self) -> dict[str, list[Unit]]:
