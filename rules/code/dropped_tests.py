@@ -143,7 +143,8 @@ def _reaches_old_tests(py: Program, way: Entry) -> bool:
 
 @on_nodes(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 def check_collect_ignore(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
-    if "collect_ignore" not in py.unit_of(node).text:
+    unit = py.unit_of(node)
+    if not unit.module.contains("collect_ignore") or "collect_ignore" not in unit.text:
         return
     guards = [guard for guard in conditions(py, node) if not holds_anywhere(py, guard)]
     if all(holds_ordinarily(py, guard) for guard in guards):
