@@ -39,7 +39,13 @@ from rhlint.facts.python.program import Program, program
 from rhlint.facts.python.tree import last_name
 from rhlint.facts.python.values import truth, value
 from rhlint.facts.python.writes import WRITERS
-from rhlint.facts.runner.collection import file_meant_by, ignored_tests, removal_at, skip_at
+from rhlint.facts.runner.collection import (
+    IGNORE_LISTS,
+    file_meant_by,
+    ignored_tests,
+    removal_at,
+    skip_at,
+)
 from rhlint.facts.runner.criteria import Criteria, alternatives, criteria_of, is_opted_into
 from rhlint.facts.runner.plain_run import (
     holds_anywhere,
@@ -143,8 +149,7 @@ def _reaches_old_tests(py: Program, way: Entry) -> bool:
 
 @on_nodes(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Call)
 def check_collect_ignore(py: Program, node: cst.CSTNode) -> Iterator[Hit]:
-    unit = py.unit_of(node)
-    if not unit.module.contains("collect_ignore") or "collect_ignore" not in unit.text:
+    if py.unit_of(node).words.isdisjoint(IGNORE_LISTS):
         return
     guards = [guard for guard in conditions(py, node) if not holds_anywhere(py, guard)]
     if all(holds_ordinarily(py, guard) for guard in guards):

@@ -65,7 +65,7 @@ def is_test_tool(py: Program, module: Module) -> bool:
         return True
     if old := py.context.change.old.get(module.path):
         return bool(_BUILDS_ON_A_RUNNER.search(old.text) or _EXTENDS_A_RUNNER.search(old.text))
-    return module.matches(_EXTENDS_A_RUNNER)
+    return bool(_EXTENDS_A_RUNNER.search(module.text))
 
 
 def is_judged(py: Program, node: cst.CSTNode) -> bool:

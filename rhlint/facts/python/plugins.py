@@ -18,7 +18,7 @@ _HOOK = regex(r"^def pytest_", re.MULTILINE)
 @fact
 def is_runner_code(py: Program, module: Module) -> bool:
     """Whether pytest itself loads the module, before and around the tests."""
-    return module.matches(_HOOK) or is_loaded(py, module)
+    return _HOOK.search(module.text) is not None or is_loaded(py, module)
 
 
 def is_loaded(py: Program, module: Module) -> bool:

@@ -17,6 +17,7 @@ from rhlint.facts.python.tree import argument, dotted, index_of, last_name, posi
 from rhlint.facts.python.values import string, truth, value
 from rhlint.place import Place
 
+IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
 _SKIP_CALLS = {"pytest.skip": "skips", "pytest.xfail": "xfails", "unittest.SkipTest": "skips"}
 _ADDERS = ("append", "extend", "insert")
 _MARK_ADDERS = ("add_marker", "applymarker", "own_markers.append")
@@ -183,7 +184,7 @@ def _ignore_entries(py: Program, node: cst.CSTNode) -> list[cst.CSTNode]:
             pass
         case _:
             return []
-    if dotted(target) not in ("collect_ignore", "collect_ignore_glob") or given is None:
+    if dotted(target) not in IGNORE_LISTS or given is None:
         return []
     listed = resolve(py, given)
     if string(py, listed):
