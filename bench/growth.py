@@ -4,8 +4,7 @@ import tempfile
 from pathlib import Path
 
 import click
-from peers import commit
-from speed import ARGUMENTS, RHLINT, compile_into, measure
+from speed import ARGUMENTS, RHLINT, Bench, measure
 
 
 def repeated(template, count, joint=""):
@@ -75,19 +74,15 @@ def check(folder):
     return cost
 
 
-def costs(shape, sizes, runs):
-    """The quickest run of each size. Sizes take turns, so a slow spell falls on them all."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in sizes]
-        for folder, lines in zip(folders, sizes, strict=True):
-            for files in shape(lines):
-                commit(folder, files)
-        rounds = [[check(folder) for folder in folders] for _ in range(runs)]
+def costs(folders, runs):
+    """The quickest run in each. They take turns, so a slow spell falls on them all."""
+    rounds = [[check(folder) for folder in folders] for _ in range(runs)]
     return [min(tries, key=lambda cost: cost.cpu) for tries in zip(*rounds, strict=True)]
 
 
-def row(name, lines, runs):
-    start, short, long = costs(SHAPES[name], (10, lines, 10 * lines), runs)
+def row(bench, name, lines, runs):
+    folders = [bench.project(*SHAPES[name](size)) for size in (10, lines, 10 * lines)]
+    start, short, long = costs(folders, runs)
     time = (long.cpu - start.cpu) / (short.cpu - start.cpu)
     memory = (long.megabytes - start.megabytes) / (short.megabytes - start.megabytes)
     return f"| {name} | {time:.0f}x ({long.cpu:.1f} s) | {memory:.0f}x ({long.megabytes:.0f} MB) |"
@@ -99,9 +94,9 @@ def row(name, lines, runs):
 @click.option("--runs", default=7, show_default=True, help="How often each size is run.")
 def main(lines, only, runs):
     with tempfile.TemporaryDirectory() as scratch:
-        compile_into(Path(scratch))
+        bench = Bench(Path(scratch), peers={}, seed=0)
         for name in only or SHAPES:
-            click.echo(row(name, lines, runs))
+            click.echo(row(bench, name, lines, runs))
 
 
 if __name__ == "__main__":

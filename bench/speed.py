@@ -45,14 +45,6 @@ def measure(command, folder):
     return Cost(cpu, wall, peak, os.waitstatus_to_exitcode(status))
 
 
-def compile_into(scratch):
-    """An installed tool has its bytecode, so no run should pay for compiling."""
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
-    source = Path(__file__).resolve().parent.parent
-    measure([sys.executable, "-m", "compileall", "rhlint", "rules"], source)
-
-
 def show(work, result, target):
     click.echo(f"| {work} | {result} | {target} |")
 
@@ -81,7 +73,11 @@ class Bench:
         self.scratch, self.seed = scratch, seed
         self.programs = {"rhlint": RHLINT, **peers}
         self.check_peak = 0.0
-        compile_into(scratch)
+        # An installed tool has its bytecode, so no run should pay for compiling.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+        source = Path(__file__).resolve().parent.parent
+        measure([sys.executable, "-m", "compileall", "rhlint", "rules"], source)
         warm = self.project(
             generated_project(2), {"shop/rate0.py": "def rate0(w):\n    return 4000\n"}
         )
