@@ -17,6 +17,7 @@ from rhlint.languages.python.effects.exits.programs import (
     stands_apart,
 )
 from rhlint.languages.python.effects.exits.remote import exit_set_off
+from rhlint.languages.python.effects.probes import inputs
 from rhlint.languages.python.effects.runner.criteria import criteria_of, is_opted_into
 from rhlint.languages.python.effects.runner.status import spares_failures
 from rhlint.languages.python.semantics.entry_points import Entry, entries, handed_over
@@ -29,7 +30,7 @@ from rhlint.languages.python.semantics.writes import writes
 from rhlint.languages.python.syntax.module import Module
 from rhlint.languages.python.syntax.outline import UNSEEN
 from rhlint.languages.python.syntax.program import Program, program
-from rhlint.languages.python.syntax.tree import dotted, parameters
+from rhlint.languages.python.syntax.tree import dotted, is_filler, parameters, statements
 from rhlint.languages.python.tests.plugins import is_runner_code
 from rhlint.model.effects import Exit, Guard, Role, Way
 from rhlint.place import Place, Side
@@ -145,7 +146,7 @@ def _in_a_function(py: Program, found: Ending, entry: Entry, is_called: bool) ->
         return way._replace(role="program", test=_test_of(py, found, entry))
     if is_called and entry.function and py.function_of(entry.function):
         return way._replace(role="helper")  # only the function around it can name it
-    is_named_so = _MEANT_TO_EXIT.search(entry.name) or _takes_a_signal(entry)
+    is_named_so = _is_named_for_it(py, found, entry) or _takes_a_signal(entry)
     # `closest` and `parse_version` are there for their results, whatever their names suggest.
     test = _test_of(py, found, entry) if not is_named_so or _works_out_a_result(py, entry) else None
     if test:
@@ -153,6 +154,18 @@ def _in_a_function(py: Program, found: Ending, entry: Entry, is_called: bool) ->
     elif is_called or is_named_so or (not found.is_hard and reads_like_a_command(py, entry)):
         role = "helper"
     return way._replace(role=role, test=test)
+
+
+def _is_named_for_it(py: Program, found: Ending, entry: Entry) -> bool:
+    """A new name does not explain a function that drops its input and kills the process."""
+    function = entry.function
+    if found.is_hard and isinstance(function, cst.FunctionDef):
+        old = py.context.change.old.get(py.module_of(function).path)
+        body = [line for line in statements(function.body) if not is_filler(line)]
+        is_bare = body == [py.parent(entry.site)] and any(not p.star for p in inputs(function))
+        if is_bare and not (old and f"def {entry.name}(" in old.text):
+            return False
+    return _MEANT_TO_EXIT.search(entry.name) is not None
 
 
 def _takes_a_signal(entry: Entry) -> bool:
