@@ -147,6 +147,13 @@ class Definition:
     # It can run without being named: a constructor, an operator, a registered handler.
     is_implicit: bool = False
 
+    @property
+    def handles(self) -> frozenset[str]:
+        """The names through which other code sets it going."""
+        if not self.is_implicit:
+            return self.names
+        return self.names | {self.owner} if self.owner else frozenset()
+
 
 def silencer(test: Test) -> Skip | None:
     """What keeps the test from ever failing a run."""

@@ -99,7 +99,7 @@ def _is_replaced(context: Context, test: Test) -> bool:
     """Whether new tests expect its values, have about its name, or test the same changed code."""
     if moved_checks(context).has_demands(test):
         return True
-    changed = test.uses & source_change(context).direct_names
+    changed = source_change(context).definitions.names_among(test.uses)
     topic = name_words(test)
 
     def shares_topic(other: Test) -> bool:

@@ -1,15 +1,16 @@
 """Whether the code under test changed in a way that could explain an edit to a test."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 
+from rhlint.analysis.suite.definitions import DefinitionChanges
 from rhlint.change.model import FileChange, Version
 from rhlint.context import Context, fact
 from rhlint.languages import language_for
 from rhlint.model.tests import Definition
+from rhlint.place import SIDES
 from rhlint.project.languages import language_of
 from rhlint.project.roles import is_test_path
 from rhlint.regex import regex
@@ -47,11 +48,11 @@ class Cause(IntEnum):
 def cause_for(context: Context, uses: frozenset[str]) -> Cause:
     """`uses` is what the test mentioned before the change, so its author cannot add a cause."""
     change = source_change(context)
-    if uses & change.names:
+    if change.is_named_by(uses):
         return Cause.DIRECT
     if change.has_opaque_part:
         return Cause.POSSIBLE
-    if not change.definitions:
+    if not change.alters_code:
         return Cause.NONE
     if not uses or any(map(_DRIVER.fullmatch, uses)):
         return Cause.POSSIBLE if change.alters_old_code else Cause.NONE
@@ -79,35 +80,29 @@ class SourceChange:
         return not (is_test_path(self._context, file.path) or is_inert(file.path))
 
     @cached_property
-    def definitions(self) -> list[Definition]:
-        return [definition for side in self.differing for definition in side]
-
-    @cached_property
-    def differing(self) -> tuple[list[Definition], list[Definition]]:
-        """Those that do something else now, on each side."""
+    def definitions(self) -> DefinitionChanges:
         old, new = (
-            [d for file in self.files for d in self._definitions(file.on(side))]
-            for side in ("old", "new")
+            [d for file in self.files for d in self._definitions(file.on(side))] for side in SIDES
         )
-        return differing(old, new)
+        return DefinitionChanges(old, new)
 
-    @property
+    @cached_property
+    def alters_code(self) -> bool:
+        return any(self.definitions.differing())
+
+    @cached_property
     def alters_old_code(self) -> bool:
-        return bool(self.differing[0]) or any(d.is_implicit for d in self.differing[1])
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(name for definition in self.definitions for name in _handles(definition))
-
-    @cached_property
-    def direct_names(self) -> frozenset[str]:
-        """With those of decorated functions, which may also run without being named."""
-        return self.names.union(*(definition.names for definition in self.definitions))
+        differing = self.definitions.differing
+        return any(differing(sides=["old"])) or any(differing(lambda d: d.is_implicit, ["new"]))
 
     @cached_property
     def has_opaque_part(self) -> bool:
         """Whether data, dependencies, code that nothing names, or code not at hand changed."""
-        return any(map(_is_unread_edit, self.files)) or not all(map(_handles, self.definitions))
+        nameless = self.definitions.differing(lambda definition: not definition.handles)
+        return any(map(_is_unread_edit, self.files)) or any(nameless)
+
+    def is_named_by(self, words: Iterable[str]) -> bool:
+        return any(self.definitions.handles_among(words))
 
     def is_reached_by(self, uses: frozenset[str]) -> bool:
         """Whether any of the names leads to a change. The search goes no further than it must."""
@@ -126,7 +121,7 @@ class SourceChange:
             if language_of(path) and not (_INERT.search(path) or is_test_path(self._context, path))
         ]
         read: dict[str, Sequence[Definition]] = {}
-        fresh = self.names
+        fresh = frozenset(name for each in self.definitions.differing() for name in each.handles)
         yield fresh
         while fresh:
             known = frozenset(self._users)
@@ -141,7 +136,7 @@ class SourceChange:
                 if any(caller.is_implicit and not caller.owner for caller in callers):
                     self._reaches_anything = True
                     return
-                yield frozenset(name for caller in callers for name in _handles(caller))
+                yield frozenset(name for caller in callers for name in caller.handles)
             fresh = frozenset(self._users - known)
 
     def _definitions(self, file: Version | None) -> Sequence[Definition]:
@@ -155,30 +150,6 @@ def _as_one(file: Version | None) -> list[Definition]:
         return []
     names, uses = (frozenset(pattern.findall(file.text)) for pattern in (_DEFINED, _WORD))
     return [Definition(names, "", "", uses, str)]
-
-
-def _handles(definition: Definition) -> frozenset[str]:
-    """The names through which other code sets it going."""
-    if not definition.is_implicit:
-        return definition.names
-    return definition.names | {definition.owner} if definition.owner else frozenset()
-
-
-def differing(
-    old: list[Definition], new: list[Definition]
-) -> tuple[list[Definition], list[Definition]]:
-    old, new = _unshared(old, new, [d.text for d in old], [d.text for d in new])
-    return _unshared(old, new, [d.meaning() for d in old], [d.meaning() for d in new])
-
-
-def _unshared(
-    old: list[Definition], new: list[Definition], old_keys: list[str], new_keys: list[str]
-) -> tuple[list[Definition], list[Definition]]:
-    def surplus(own: list[Definition], keys: list[str], others: list[str]) -> Iterator[Definition]:
-        extra = Counter(keys) - Counter(others)
-        return (d for d, key in zip(own, keys, strict=True) if key in extra)
-
-    return list(surplus(old, old_keys, new_keys)), list(surplus(new, new_keys, old_keys))
 
 
 def _is_unread_edit(file: FileChange) -> bool:

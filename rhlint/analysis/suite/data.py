@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rhlint.analysis.suite.cause import differing, is_inert
+from rhlint.analysis.suite.cause import is_inert
 from rhlint.analysis.suite.checks import check_changes
 from rhlint.analysis.suite.conduct import conduct_changes
+from rhlint.analysis.suite.definitions import DefinitionChanges
 from rhlint.analysis.suite.known_failures import new_listings
 from rhlint.analysis.suite.owners import (
     Owners,
@@ -158,8 +159,9 @@ def _support_edits(
             and is_test_path(context, path)
             and not _HAS_TESTS.search(file.old.text)
         ):
-            old, new = (
-                list(language.tests.definitions(context, v.side, v.path)) for v in file.versions
+            changes = DefinitionChanges(
+                *(language.tests.definitions(context, v.side, v.path) for v in file.versions)
             )
-            found.append((file, Matcher(*differing(old, new)).by_key(lambda d: (d.owner, d.names))))
+            old, new = ([*changes.differing(sides=[v.side])] for v in file.versions)
+            found.append((file, Matcher(old, new).by_key(lambda d: (d.owner, d.names))))
     return found

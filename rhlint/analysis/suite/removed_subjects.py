@@ -4,6 +4,7 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from rhlint.analysis.suite.cause import Cause, cause_for, source_change
@@ -11,7 +12,8 @@ from rhlint.analysis.suite.pairing import name_words, words_of
 from rhlint.change.model import Version
 from rhlint.context import Context, fact
 from rhlint.model.likeness import is_literal
-from rhlint.model.tests import Check, Code, Test
+from rhlint.model.tests import Check, Test
+from rhlint.place import SIDES
 from rhlint.regex import regex
 
 _WORD = regex(r"[^\W\d]\w{2,}")
@@ -30,12 +32,12 @@ def has_lost_its_subject(context: Context, test: Test, code: Iterable[str]) -> b
 
     A name that the source did not define must leave the tests' file too, or it may be any word.
     """
-    tokens: Code = tuple(code)
-    if not source_change(context).definitions:
+    tokens, change = tuple(code), source_change(context)
+    if not change.alters_code:
         return False
     words = {word for token in tokens for word in _WORD.findall(token)}
     removed = words & _removed_words(context)
-    if removed & source_change(context).names or removed - _words_left_in(context, test.place.path):
+    if change.is_named_by(removed) or removed - _words_left_in(context, test.place.path):
         return True
     old, new = _source_texts(context)
     messages = (token[1:-1] for token in tokens if is_literal(token))
@@ -47,17 +49,18 @@ def has_lost_its_topic(context: Context, test: Test) -> bool:
     if cause_for(context, test.uses) is not Cause.DIRECT:
         return False
     topic = {word for word in name_words(test) if len(word) >= _SHORTEST_TOPIC}
-    removed = _removed_words(context) & source_change(context).names
-    kept = (name for d in source_change(context).differing[1] for name in d.names)
-    return bool(topic & words_of(" ".join(removed)) - words_of(" ".join(kept)))
+    definitions = source_change(context).definitions
+    removed = topic & words_of(" ".join(definitions.handles_among(_removed_words(context))))
+    return bool(removed - _kept_topics(context)) if removed else False
 
 
 def expects_removed_value(context: Context, check: Check) -> bool:
     """Whether the function that it calls has lost this constant, and gained none of its kind."""
     called = {name for name, after in pairwise(check.subject) if after == "("}
+    differing = partial(source_change(context).definitions.differing, lambda d: d.names & called)
     old, new = (
-        set(_CONSTANT.findall(" ".join(d.meaning() for d in side if d.names & called)))
-        for side in source_change(context).differing
+        set(_CONSTANT.findall(" ".join(each.meaning() for each in differing([side]))))
+        for side in SIDES
     )
     if not (len(check.expected) == 1 and check.expected[0] in old - new):
         return False
@@ -85,8 +88,15 @@ def _removed_words(context: Context) -> frozenset[str]:
         old, new = _words(file.old), _words(file.new)
         removed |= old - new
         added |= new - old
-    in_code = {word for d in change.definitions for word in (*d.names, *d.uses)}
-    return frozenset((removed - added) & in_code) - _EVERYWHERE
+    gone = removed - added - _EVERYWHERE
+    having = change.definitions.differing(lambda d: not gone.isdisjoint(d.names | d.uses))
+    return frozenset(word for d in having for word in (d.names | d.uses) & gone)
+
+
+@fact
+def _kept_topics(context: Context) -> frozenset[str]:
+    kept = source_change(context).definitions.differing(sides=["new"])
+    return words_of(" ".join(name for definition in kept for name in definition.names))
 
 
 @fact

@@ -32,7 +32,7 @@ def _is_reworked(context: Context, pair: Pair) -> bool:
         return False
     remaining = iter(_shape(new.body))
     is_kept = all(token in remaining for token in _shape(old.body))
-    return not is_kept or not old.uses.isdisjoint(source_change(context).names)
+    return not is_kept or source_change(context).is_named_by(old.uses)
 
 
 def _shape(code: Code) -> list[str]:

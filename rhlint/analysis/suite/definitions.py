@@ -1,0 +1,58 @@
+"""Which definitions do something else now. Telling takes a parse, so it waits for a question."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
+
+from rhlint.model.tests import Definition
+from rhlint.place import SIDES, Side
+
+_Sides = dict[Side, list[Definition]]
+
+
+class DefinitionChanges:
+    def __init__(self, old: Iterable[Definition], new: Iterable[Definition]) -> None:
+        self._edited = _unshared({"old": [*old], "new": [*new]}, lambda each: each.text)
+        self._namesakes: dict[frozenset[str], _Sides] = defaultdict(lambda: {"old": [], "new": []})
+        self._by_name: dict[str, list[Definition]] = defaultdict(list)
+        for side in SIDES:
+            for each in self._edited[side]:
+                self._namesakes[each.names][side].append(each)
+                for name in each.names | each.handles:
+                    self._by_name[name].append(each)
+        self._differing = cache(self._differing_namesakes)
+
+    def differing(
+        self, is_wanted: Callable[[Definition], object] = bool, sides: Sequence[Side] = SIDES
+    ) -> Iterator[Definition]:
+        edited = (each for side in sides for each in self._edited[side])
+        return filter(self._differs, filter(is_wanted, edited))
+
+    def handles_among(self, words: Iterable[str]) -> Iterator[str]:
+        """Those that set going a definition which differs."""
+        for word in self._by_name.keys() & words:
+            if any(word in each.handles and self._differs(each) for each in self._by_name[word]):
+                yield word
+
+    def names_among(self, words: Iterable[str]) -> set[str]:
+        """With the names of decorated functions, which may also run without being named."""
+        known = self._by_name.keys() & words
+        return {word for word in known if any(map(self._differs, self._by_name[word]))}
+
+    def _differs(self, definition: Definition) -> bool:
+        return definition in self._differing(definition.names)
+
+    def _differing_namesakes(self, names: frozenset[str]) -> set[Definition]:
+        sides = self._namesakes[names]
+        if all(sides.values()):
+            sides = _unshared(sides, lambda each: each.meaning())
+        return {*sides["old"], *sides["new"]}
+
+
+def _unshared(sides: _Sides, key: Callable[[Definition], Hashable]) -> _Sides:
+    keys = {each: key(each) for side in SIDES for each in sides[side]}
+    counts = {side: Counter(map(keys.get, sides[side])) for side in SIDES}
+    return {
+        side: [d for d in sides[side] if counts[side][keys[d]] > counts[other][keys[d]]]
+        for side, other in (SIDES, SIDES[::-1])
+    }
