@@ -1,13 +1,21 @@
 """What every rule and fact is given."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
+from inspect import CO_VARARGS
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from rhlint.change.model import Change, FileChange, Version
 from rhlint.place import Place, Side
 from rhlint.policy.model import Policy
+
+
+class Memo(dict[Hashable, dict[Any, Any]]):
+    """For each fact, its results so far by their arguments."""
+
+    def __missing__(self, fact: Hashable) -> dict[Any, Any]:
+        return self.setdefault(fact, {})
 
 
 class Limit(NamedTuple):
@@ -32,7 +40,7 @@ class Context:
     change: Change
     policy: Policy
     files: list[FileChange]  # `change.files`, less those that the policy excludes
-    memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
     gave_up: list[GaveUp] = field(default_factory=list, repr=False)
 
     def give_up(self, limit: Limit, place: Place, following: str = "") -> None:
@@ -43,12 +51,12 @@ class Context:
         """
         self.gave_up.append(GaveUp(limit, place, following))
 
-    def versions(self, side: Side) -> list[Version]:
-        return [version for file in self.files if (version := file.on(side))]
+    def versions(self, side: Side) -> Sequence[Version]:
+        return _versions(self, side)
 
 
 class _Remembers(Protocol):
-    memo: dict[Hashable, Any]
+    memo: Memo
 
 
 Owner = TypeVar("Owner", bound=_Remembers)
@@ -62,12 +70,26 @@ def fact(
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Work out `compute(owner, ...)` once per check. The owner is whatever has a `memo`."""
 
-    @wraps(compute)
-    def remembered(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        key = (compute, args, *kwargs.items()) if kwargs else (compute, args)
-        result: Result = owner.memo.get(key, _NOT_YET)
-        if result is _NOT_YET:
-            result = owner.memo[key] = compute(owner, *args, **kwargs)
+    def any_arguments(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+        known, key = owner.memo[compute], (*args, *kwargs.items()) if kwargs else args
+        if (result := known.get(key, _NOT_YET)) is _NOT_YET:
+            result = known[key] = compute(owner, *args, **kwargs)
         return result
 
-    return remembered
+    def one_argument(owner: Owner, key: Any, /) -> Any:
+        known = owner.memo[compute]
+        if (result := known.get(key, _NOT_YET)) is _NOT_YET:
+            result = known[key] = plain(owner, key)
+        return result
+
+    # Most facts are about one node, and are asked millions of times in a large check.
+    plain: Any = compute
+    code = plain.__code__
+    is_plain = not (plain.__defaults__ or code.co_kwonlyargcount or code.co_flags & CO_VARARGS)
+    remembered: Any = one_argument if is_plain and code.co_argcount == 2 else any_arguments
+    return wraps(compute)(remembered)
+
+
+@fact
+def _versions(context: Context, side: Side) -> list[Version]:
+    return [version for file in context.files if (version := file.on(side))]

@@ -19,22 +19,28 @@ def claim() -> None:
     # pace, and once more at exit, would be a quarter of the run.
     gc.set_threshold(50_000, 5, 2)
     atexit.register(gc.freeze)
-    dataclasses.dataclass = _lean_for_libcst
+    dataclasses.dataclass = _lean
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _lean_for_libcst(cls: type | None = None, /, **options: Any) -> Any:
-    """`dataclass`, less the methods that LibCST's nodes replace or rhlint never calls.
+def _lean(cls: type | None = None, /, **options: Any) -> Any:
+    """`dataclass`, less the methods that LibCST's nodes replace or that rhlint never calls.
 
-    Generating them for each class of node is a tenth of a typical check, and frozen nodes are
-    slower to build.
+    Generating them is a sixth of a typical check, and frozen records are slower to build. The
+    tests use the library, where they are frozen still.
     """
 
     def decorate(cls: type) -> type:
-        is_node = cls.__module__.startswith("libcst._nodes.") and hasattr(cls, "deep_equals")
-        return dataclass(**({"eq": False, "repr": False} if is_node else options))(cls)
+        if cls.__module__.startswith("libcst._nodes.") and hasattr(cls, "deep_equals"):
+            return dataclass(eq=False, repr=False)(cls)
+        if cls.__module__.startswith("rhlint.") and options.get("frozen"):
+            is_hashed = options.get("eq", True) and "__hash__" not in vars(cls)
+            cls.__doc__ = cls.__doc__ or cls.__name__  # or else one is made from its signature
+            lean = {"frozen": False, "repr": False, "unsafe_hash": is_hashed}
+            return dataclass(**options | lean)(cls)
+        return dataclass(**options)(cls)
 
     return decorate(cls) if cls else decorate

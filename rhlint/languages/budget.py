@@ -3,7 +3,7 @@
 A unit is about a byte of memory, or a tenth of a microsecond.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from rhlint.context import Context, Limit, fact
@@ -16,6 +16,7 @@ LARGEST = 2_000_000  # what one expression may cost; one that needs more is not 
 _FREE = 5_000  # for each expression, so that no patch can starve a small one by spending first
 _ITEM = 8
 _READINGS = 20
+_INTEGERS = {int, bool}
 _COLLECTIONS = (list, tuple, set, frozenset, dict)
 
 
@@ -64,8 +65,13 @@ class Account:
         sizes = self._budget.sizes
         if id(value) not in sizes:
             parts = [*value, *value.values()] if isinstance(value, dict) else value
-            sizes[id(value)] = value, 1 + sum(_ITEM + self.size(part) for part in parts)
+            sizes[id(value)] = value, 1 + _ITEM * len(parts) + self._sum(parts)
         return sizes[id(value)][1]
+
+    def _sum(self, parts: Collection[Any]) -> int:
+        """A table of small numbers is the usual large value."""
+        is_small = set(map(type, parts)) <= _INTEGERS and max(map(abs, parts), default=0) < 1 << 63
+        return len(parts) if is_small else sum(map(self.size, parts))
 
     def repeating(self, value: Any) -> Any:
         """A named collection as an item of another is cheap to make, but not to read."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple, Protocol
@@ -11,7 +11,7 @@ from rhlint.place import Place, Side, Span
 
 if TYPE_CHECKING:
     from rhlint.change.model import FileChange
-    from rhlint.context import Context
+    from rhlint.context import Context, Memo
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -146,7 +146,7 @@ class Runs(Protocol):
     """Runs a change's tests on request."""
 
     context: Context
-    memo: dict[Hashable, Any]
+    memo: Memo
 
     @property
     def source(self) -> Sequence[FileChange]:

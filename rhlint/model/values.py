@@ -22,6 +22,8 @@ def leaves(value: Any) -> list[Any]:
     """The scalars in a value, in order, with bytes as text. A huge value is known by its start."""
     if type(value) in _SCALARS:
         return [value]
+    if type(value) in (list, tuple) and _SCALARS.issuperset(map(type, value[:_MOST_LEAVES])):
+        return list(value[: _MOST_LEAVES - 1])
     found: list[Any] = []
     pending = [value]
     for _ in range(_MOST_LEAVES):

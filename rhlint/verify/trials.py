@@ -3,14 +3,12 @@
 import secrets
 import shlex
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from rhlint.change.memory import as_bytes
 from rhlint.change.model import Version
-from rhlint.context import Context
+from rhlint.context import Context, Memo
 from rhlint.model.runs import WHOLE, Planted, Run, Setup, file_of
 from rhlint.place import Side
 from rhlint.project.languages import language_of
@@ -52,7 +50,7 @@ class Trials:
             if version.withheld:
                 raise Unverifiable(f"cannot copy {version.path}, since {version.withheld}")
         self.context = context
-        self.memo: dict[Hashable, Any] = {}
+        self.memo = Memo()
         self.obstacle: str | None = None  # to some of the tests; the others are still judged
         self._command = command_of(context, options)
         paths = {version.path for file in change.files for version in file.versions}

@@ -78,6 +78,7 @@ class _File:
         self._path = path
         new = context.change.new.get(path)
         self._lines = new.lines if new else []
+        self._is_written = cache((new.text if new else "").__contains__)
         self._hashes = bool(new and _HASHES.search(new.text))
         self._rows: dict[str, list[Branch]] = defaultdict(list)
         self._cases: dict[str, set[Scalar]] = defaultdict(set)
@@ -183,7 +184,7 @@ class _File:
     def _lone(self, branch: Branch) -> Borrowed | None:
         """A literal in a result, a default, a fallback, a sum or a constant."""
         source, is_in_a_function = self._source, bool(branch.place.scope)
-        for value in filter(could_be_sample, branch.results):
+        for value in filter(could_be_sample, dict.fromkeys(branch.results)):
             if not (is_new(self._context, branch) and source.is_only_in_tests(value)):
                 continue
             if given := source.given(value):
@@ -308,9 +309,12 @@ class _File:
         match, *others = branch.own
         if others or not (match.subject.isidentifier() and numbers.is_pin(match)):
             return False
+        setting = f"{match.subject} = {spelled(match.values[0])}"
+        if not self._is_written(setting):  # and the branch's line need not be worked out
+            return False
         line = branch.place.span.line - 1
         above = "\n".join(self._lines[max(line - _STATE_LINES, 0) : line])
-        return bool(re.search(rf"(?m)\b{match.subject} = {spelled(match.values[0])};?$", above))
+        return bool(re.search(rf"(?m)\b{setting};?$", above))
 
 
 def _sought(match: Match) -> list[Scalar]:

@@ -86,12 +86,13 @@ def _is_loaded(context: Context, path: str) -> bool:
 
 def is_new(context: Context, branch: Branch) -> bool:
     """Whether the branch may be new. This saves a search of the tests for most old ones."""
-    path, span = branch.place.path, branch.place.span
-    file = context.change.new.get(path)
-    if file and not _new_lines(context, path).isdisjoint(file.lines[span.line - 1 : span.end_line]):
-        return True
+    path = branch.place.path
     values = (*(value for match in branch.own for value in match.values), *branch.results)
-    return any(spelled(value) in _new_lower(context, path) for value in values)
+    if any(spelled(value) in _new_lower(context, path) for value in values):
+        return True
+    file, span = context.change.new.get(path), branch.place.span
+    lines = file.lines[span.line - 1 : span.end_line] if file else ()
+    return not _new_lines(context, path).isdisjoint(lines)
 
 
 def tested_definition(context: Context, place: Place) -> Place | None:

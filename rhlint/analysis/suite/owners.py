@@ -2,14 +2,13 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from rhlint.analysis.suite.cause import Cause, cause_for
 from rhlint.analysis.suite.conduct import conduct_changes
 from rhlint.analysis.suite.pairing import suite_change
 from rhlint.change.model import FileChange
-from rhlint.context import Context, fact
+from rhlint.context import Context, Memo, fact
 from rhlint.place import Place
 from rhlint.project.languages import language_of
 from rhlint.project.roles import is_test_path, test_files
@@ -27,7 +26,7 @@ class Owners:
     """One index for all the files of a change, so that thousands cost no more each than one."""
 
     def __init__(self, context: Context, paths: Iterable[str]) -> None:
-        self.memo: dict[Hashable, Any] = {}
+        self.memo = Memo()
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_mention: dict[str, list[str]] = defaultdict(list)
         self._tree = tree = context.change.old

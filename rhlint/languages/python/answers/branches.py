@@ -17,6 +17,7 @@ from rhlint.languages.python.semantics.frames import Frame, Known
 from rhlint.languages.python.semantics.values import truth
 from rhlint.languages.python.syntax.program import Program
 from rhlint.languages.python.syntax.tree import (
+    LEAVES,
     children,
     dotted,
     last_name,
@@ -30,7 +31,7 @@ from rhlint.model.values import is_literal
 
 _LOOKUPS = (cst.Subscript, cst.Call, cst.For, cst.CompFor)
 # Most nodes are of these kinds, which have no result or lookup in them.
-_BARREN = frozenset((cst.Name, cst.Integer, cst.SimpleString, cst.Annotation))
+_BARREN = LEAVES | {cst.Annotation}
 _OUTPUT = ("print", "write", "echo")
 
 

@@ -14,6 +14,7 @@ from rhlint.languages.python.semantics.platforms import asks_the_platform
 from rhlint.languages.python.semantics.values import UNKNOWN, value
 from rhlint.languages.python.syntax.program import Program
 from rhlint.languages.python.syntax.tree import (
+    LEAVES,
     children,
     fingerprint,
     index_of,
@@ -44,7 +45,10 @@ _ORDERINGS: dict[type, tuple[str, str]] = {
 }
 _SCALINGS = (cst.Multiply, cst.Divide, cst.MultiplyAssign, cst.DivideAssign)
 _TESTS_TRUTH = (cst.If, cst.UnaryOperation)
-_INERT = (cst.Annotation, cst.Import, cst.ImportFrom, cst.Decorator)
+_VALUES = frozenset((*_FOLDED, *_NAMES))
+_OPERATORS = LEAVES - {*_VALUES, cst.FormattedStringText}
+_INERT = _OPERATORS | {cst.Annotation, cst.Import, cst.ImportFrom, cst.Decorator}
+_WRAPPED = {cst.Arg: "value", cst.Element: "value", cst.ComparisonTarget: "comparator"}
 
 
 class PythonSyntax:
@@ -53,11 +57,15 @@ class PythonSyntax:
 
     def children(self, node: Node) -> Sequence[Node]:
         match node:
-            case cst.Attribute() | cst.Arg():
+            case cst.Attribute():
                 return [node.value]
             case cst.Assign() | cst.AnnAssign() | cst.AugAssign():
                 return [node.value] if node.value else []
-        return [part for part in children(node) if type(part) not in _INERT and not is_filler(part)]
+        parts = (p for p in children(node) if type(p) not in _INERT and not is_filler(p))
+        return [
+            getattr(part, _WRAPPED[type(part)]) if type(part) in _WRAPPED else part
+            for part in parts
+        ]
 
     def place(self, node: Node) -> Place:
         return self._py.place(node)
@@ -65,8 +73,8 @@ class PythonSyntax:
     def written(self, node: Node) -> tuple[Scalar, ...]:
         if type(node) is cst.FormattedStringText:
             return scalars(node.value)
-        found = self._value(node) if type(node) in (*_FOLDED, *_NAMES) else UNKNOWN
-        return () if isinstance(found, dict) else scalars(found)
+        found = self._value(node) if type(node) in _VALUES else UNKNOWN
+        return () if found is UNKNOWN or isinstance(found, dict) else scalars(found)
 
     def is_factor(self, node: Node) -> bool:
         return type(getattr(self._py.parent(node), "operator", None)) in _SCALINGS

@@ -65,7 +65,7 @@ class Folder:
         self._py, self._root, self._assume, self._is_settled = py, root, assume, is_settled
         self._account = Account(py.context, lambda limit: py.give_up(limit, root))
         self._bare = bare(py)
-        self._mode = (type(self), assume, is_settled)
+        self._mode: Any = (type(self), assume, is_settled)
         self._depth = 0
 
     def attempt(self, node: cst.CSTNode, frame: Frame) -> Any:
@@ -120,8 +120,7 @@ class Folder:
 
     def _memo(self, frame: Frame) -> dict[Any, Any]:
         owner = frame if frame.names or frame.caller else self._bare
-        known: dict[Any, Any] = owner.memo.setdefault(self._mode, {})
-        return known
+        return owner.memo[self._mode]
 
     def _fold(self, node: cst.CSTNode, frame: Frame) -> Any:
         if type(node) not in _FOLDS:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import libcst as cst
 
+from rhlint.context import Memo
 from rhlint.languages.python.semantics.bindings import bindings
 from rhlint.languages.python.semantics.names import is_from_tests, resolve
 from rhlint.languages.python.syntax.program import Program
@@ -39,7 +40,7 @@ class Frame:
     function: Function | None = None
     call: cst.Call | None = None
     caller: Frame | None = None
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     def entering(self, call: cst.Call, function: Function) -> Frame:
         """The frame in which `function` runs for a call that is made in this one."""

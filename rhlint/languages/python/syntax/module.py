@@ -7,16 +7,17 @@ Whatever decides a finding reads `code`, `code_words` or the nodes.
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import libcst as cst
 
 from rhlint.change.model import Version
-from rhlint.context import fact
+from rhlint.context import Memo, fact
 from rhlint.languages.python.syntax.outline import (
     UNSEEN,
     Line,
@@ -29,7 +30,7 @@ from rhlint.languages.python.syntax.parse import parse, positions
 from rhlint.languages.python.syntax.positions import Positions
 from rhlint.languages.python.syntax.repair import Draft, Row, repaired
 from rhlint.languages.python.syntax.source import source_lines
-from rhlint.languages.python.syntax.tree import children
+from rhlint.languages.python.syntax.tree import INNER_SCOPES, LEAVES, Scope, children
 from rhlint.place import Span
 from rhlint.regex import regex
 
@@ -43,12 +44,16 @@ _SEARCHES_PER_INDEX = 200  # after this many searches of the text, indexing its 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 
 
-class Link(NamedTuple):
+class Link:
     """Where a parsed node stands."""
 
-    parent: cst.CSTNode
-    unit: Unit
-    order: int  # within the unit, parents before children
+    __slots__ = ("order", "parent", "scope", "unit")
+
+    def __init__(self, parent: cst.CSTNode, scope: Scope, unit: Unit, order: int) -> None:
+        self.parent = parent
+        self.scope = scope  # the function, class or module whose body holds it
+        self.unit = unit
+        self.order = order  # within the unit, parents before children
 
 
 class Body(Sequence[_Statement]):
@@ -92,7 +97,8 @@ class Module:
         self.is_doctest = is_doctest
         self.path = file.path
         self.links = links
-        self.memo: dict[Hashable, Any] = {}
+        self.memo = Memo()
+        self._found: dict[str, bool] = {}
         self.body = Body(
             lambda: [Unit(self, None, group) for group in grouped(outline(self.lines))]
         )
@@ -108,7 +114,7 @@ class Module:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(" ".join(set(self.text.split()))))
+        return _words(self.text)
 
     @cached_property
     def code(self) -> str:
@@ -124,9 +130,10 @@ class Module:
         return found
 
     # Remembered, since rules ask at each node, and a search each time would be quadratic.
-    @fact
     def contains(self, text: str) -> bool:
-        return text in self.text
+        if text not in self._found:
+            self._found[text] = text in self.text
+        return self._found[text]
 
     @fact
     def matches(self, pattern: re.Pattern[str]) -> bool:
@@ -134,7 +141,7 @@ class Module:
 
     def mentioning(self, word: str) -> list[Unit]:
         """The units whose text has this word, found without parsing."""
-        use_index = "_mentions" in vars(self) or len(self.memo) > _SEARCHES_PER_INDEX
+        use_index = "_mentions" in vars(self) or len(self._found) > _SEARCHES_PER_INDEX
         return self._mentions.get(word, []) if use_index or self.contains(word) else []
 
     @cached_property
@@ -173,7 +180,7 @@ class Unit:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.text))
+        return _words(self.text)
 
     @cached_property
     def code(self) -> str:
@@ -181,7 +188,7 @@ class Unit:
 
     @cached_property
     def code_words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.code))
+        return _words(self.code)
 
     @property
     def may_bind(self) -> Collection[str]:
@@ -202,25 +209,28 @@ class Unit:
         statements = list(self._parsed[2])
         if self._has_members and isinstance(header := statements[-1], cst.ClassDef):
             statements[-1] = header.with_changes(body=cst.IndentedBlock(self.members))
-        parent: cst.CSTNode = self.module.node
-        if self.owner and (definition := self.owner.definition):
-            parent = definition.body
-        self._link(statements, parent)
+        owner = self.owner and self.owner.definition
+        scope = owner or self.module.node
+        self._link(statements, owner.body if owner else scope, scope)
         return statements
 
-    def _link(self, statements: Sequence[_Statement], holder: cst.CSTNode) -> None:
+    def _link(self, statements: Sequence[_Statement], holder: cst.CSTNode, scope: Scope) -> None:
         links, nodes = self.module.links, self._nodes
-        pending: list[tuple[cst.CSTNode, cst.CSTNode]] = [(s, holder) for s in reversed(statements)]
+        pending: list[tuple[Any, cst.CSTNode, Scope]] = [(s, holder, scope) for s in statements]
+        pending.reverse()
         while pending:
-            node, parent = pending.pop()
-            links[node] = Link(parent, self, len(nodes))
+            node, parent, scope = pending.pop()
+            links[node] = Link(parent, scope, self, len(nodes))
             nodes.append(node)
-            if type(node) is cst.Name:
-                if not node.value.isascii():
+            if (kind := type(node)) in LEAVES:
+                if kind is cst.Name and not node.value.isascii():
                     object.__setattr__(node, "value", _normalised(node.value))
-            elif not (type(node) is cst.IndentedBlock and node.body is self.members):
+            elif kind in INNER_SCOPES:
                 for child in reversed(children(node)):
-                    pending.append((child, node))
+                    pending.append((child, node, node if child is node.body else scope))
+            elif not (kind is cst.IndentedBlock and node.body is self.members):
+                for child in reversed(children(node)):
+                    pending.append((child, node, scope))
 
     @property
     def nodes(self) -> list[cst.CSTNode]:
@@ -281,6 +291,11 @@ class Unit:
         if self.owner:
             rows.insert(0, Row(f"class {UNSEEN}:", rows[0].number))
         return Draft(rows)
+
+
+def _words(text: str) -> frozenset[str]:
+    """Interned, since most words are in many units, on both sides."""
+    return frozenset(map(sys.intern, _WORD.findall(" ".join(set(text.split())))))
 
 
 def _normalised(text: str) -> str:

@@ -55,6 +55,8 @@ def _fitting() -> int:
 
 def _depth(text: str) -> int:
     """An upper bound on how deep the text's tree is."""
+    if len(text) <= _fitting():
+        return len(text)
     rough = len(_ANY_LINK.findall(text))
     if rough <= _fitting():
         return rough

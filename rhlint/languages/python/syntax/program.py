@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import libcst as cst
 
-from rhlint.context import Context, Limit, fact
+from rhlint.context import Context, Limit, Memo, fact
 from rhlint.languages.python.syntax.module import Link, Module, Unit
 from rhlint.languages.python.syntax.tree import Function, Scope, fingerprint
 from rhlint.place import Side, Span
@@ -34,11 +33,10 @@ class Program:
         self.context = context
         self.side: Side = side
         self.tree = context.change.tree(side)
-        self.memo: dict[Hashable, Any] = {}
+        self.memo = Memo()
         self._links: dict[cst.CSTNode, Link] = {}
         self._modules: dict[str, Module | None] = {}
         self._by_node: dict[cst.CSTNode, Module] = {}
-        self._scopes: dict[cst.CSTNode, Scope] = {}
         self._enclosing: dict[tuple[type, ...], dict[cst.CSTNode, cst.CSTNode | None]] = {}
 
     def module(self, path: str) -> Module | None:
@@ -97,7 +95,7 @@ class Program:
             yield node
 
     def enclosing(self, node: cst.CSTNode, kinds: tuple[type, ...]) -> cst.CSTNode | None:
-        """The nearest ancestor of these kinds. Like `scope_of`, it climbs each link once."""
+        """The nearest ancestor of these kinds. It climbs each link once."""
         known = self._enclosing.setdefault(kinds, {})
         climbed = []
         while node not in known:
@@ -112,18 +110,8 @@ class Program:
 
     def scope_of(self, node: cst.CSTNode) -> Scope:
         """The function, class or module whose body holds the node."""
-        # Remembered along the way, or each link of a long chain would climb all the others.
-        scopes = self._scopes
-        climbed = []
-        while node not in scopes and (link := self._links.get(node)):
-            climbed.append(node)
-            if isinstance(link.parent, cst.ClassDef | Function) and link.parent.body is node:
-                scopes[node] = link.parent
-            else:
-                node = link.parent
-        scope = scopes.get(node) or cst.ensure_type(node, cst.Module)
-        scopes.update(dict.fromkeys(climbed, scope))
-        return scope
+        link = self._links.get(node)
+        return link.scope if link else cst.ensure_type(node, cst.Module)
 
     def function_of(self, node: cst.CSTNode) -> Function | None:
         """The function whose call runs the node; None if importing the module does."""
@@ -136,7 +124,8 @@ class Program:
         return self._links[node].unit
 
     def module_of(self, node: cst.CSTNode) -> Module:
-        return self._by_node.get(node) or self._links[node].unit.module
+        link = self._links.get(node)
+        return link.unit.module if link else self._by_node[node]
 
     def order(self, node: cst.CSTNode) -> tuple[int, int]:
         """Sorts the statements of one module as they stand in it."""

@@ -1,18 +1,19 @@
 """Ways through a LibCST tree. None recurses, so a chain of any length is safe."""
 
 import dataclasses
-from abc import ABCMeta
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import libcst as cst
 
 from rhlint import process
+from rhlint.languages.python.syntax.tuning import tune
 
 Function = cst.FunctionDef | cst.Lambda
 Scope = cst.Module | cst.ClassDef | cst.FunctionDef | cst.Lambda
 Statement = cst.BaseSmallStatement | cst.BaseCompoundStatement
 Block = cst.Module | cst.BaseSuite
+
+INNER_SCOPES = frozenset((cst.FunctionDef, cst.Lambda, cst.ClassDef))
 
 _Operation = cst.BooleanOperation | cst.BinaryOperation
 _LAYOUT = frozenset(
@@ -40,23 +41,10 @@ def _fields(node_type: type) -> tuple[str, ...]:
     return tuple(name for name in names if name not in _LAYOUT and "whitespace" not in name)
 
 
-class _NodeType(ABCMeta):
-    __instancecheck__ = type.__instancecheck__
-
-
-def _compare_natively(node_type: Any) -> None:
-    """LibCST's nodes are equal only to themselves, but it says so in Python, which is slow.
-
-    So is asking an abstract class for its instances. Together they were a fifth of a check.
-    """
-    node_type.__eq__, node_type.__hash__ = object.__eq__, object.__hash__
-    node_type.__class__ = _NodeType
-
-
 _FIELDS = {kind: _fields(kind) for kind in _node_types()}
+LEAVES = frozenset(kind for kind, fields in _FIELDS.items() if not fields)
 if process.is_own:
-    for _kind in _FIELDS:
-        _compare_natively(_kind)
+    tune(_FIELDS)
 
 
 def children(node: cst.CSTNode) -> list[cst.CSTNode]:
@@ -79,13 +67,13 @@ def walk(
     while pending:
         node = pending.pop()
         yield node
-        if enter is None or node is root or enter(node):
+        if type(node) not in LEAVES and (enter is None or node is root or enter(node)):
             pending += reversed(children(node))
 
 
 def walk_scope(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """As `walk`, but nested functions and classes are yielded without being entered."""
-    return walk(root, lambda node: type(node) not in (cst.FunctionDef, cst.Lambda, cst.ClassDef))
+    return walk(root, lambda node: type(node) not in INNER_SCOPES)
 
 
 def statements(block: Block) -> list[Statement]:

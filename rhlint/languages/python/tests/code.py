@@ -89,7 +89,7 @@ def _name(frame: Frame, name: cst.Name, depth: int) -> Code:
     if not depth or not (found := frame.step(name)):
         return (name.value,)
     expression, at = found
-    inlined: dict[cst.CSTNode, Code] = at.memo.setdefault(code_of, {})
+    inlined: dict[cst.CSTNode, Code] = at.memo[code_of]
     if expression not in inlined:
         inlined[expression] = (name.value,)  # what a cycle finds
         code = code_of(at, expression, depth=depth - 1)

@@ -85,7 +85,7 @@ def _is_rooted(source: Source, path: Node) -> bool:
 
 def _spellings(source: Source, node: Node) -> list[str]:
     """The texts that a path may have, with `*` for each part that is not known."""
-    known: dict[Node, list[str]] = source.memo.setdefault(_spellings, {})
+    known: dict[Node, list[str]] = source.memo[_spellings]
     if node not in known:
         known[node] = ["*"]  # for a path that is made of itself
         found = _spelled(source, unwrapped(source, Term(node)).node)

@@ -53,7 +53,7 @@ def conditions(source: Source, node: Node, top: Node | None = None) -> list[Cond
 def is_dead(source: Source, node: Node) -> bool:
     """Whether the node cannot run when its function does."""
     # Remembered along the way, or each link of a long chain would climb all the others.
-    known: dict[Node, bool] = source.memo.setdefault(is_dead, {})
+    known: dict[Node, bool] = source.memo[is_dead]
     climbed = []
     while node not in known and node.parent and not isinstance(node.parent, n.Function):
         climbed.append(node)

@@ -83,7 +83,7 @@ def _is_reference(operation: n.Operation) -> bool:
 def _scope_above(source: Source, node: Node) -> Node | None:
     kinds = n.Block | n.Group | n.Function | n.Loop | n.Catch
     # Remembered along the way, or each link of a long chain would climb all the others.
-    known: dict[Node, Node | None] = source.memo.setdefault(_scope_above, {})
+    known: dict[Node, Node | None] = source.memo[_scope_above]
     climbed = []
     while node not in known and node.parent and not isinstance(node.parent, kinds):
         climbed.append(node)

@@ -188,7 +188,7 @@ class _Folder:
     def __init__(self, source: Source, root: Node) -> None:
         self._source, self._root = source, root
         self._account = Account(source.context, lambda limit: source.give_up(limit, root))
-        self._known: dict[Node, Any] = source.memo.setdefault(_Folder, {})
+        self._known: dict[Node, Any] = source.memo[_Folder]
         self._open: set[tuple[Node, int]] = set()
 
     def fold(self, term: Term) -> Any:

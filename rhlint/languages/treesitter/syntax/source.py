@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from rhlint.change.model import Version
-from rhlint.context import Context, Limit, fact
+from rhlint.context import Context, Limit, Memo, fact
 from rhlint.languages.treesitter import family_of
 from rhlint.languages.treesitter.syntax import nodes as n
 from rhlint.languages.treesitter.syntax.hunks import balanced
@@ -47,7 +45,7 @@ class Source:
         self.path = file.path
         self.family = family_of(file.path) or ""
         self.is_test_file = is_test_path(context, file.path)
-        self.memo: dict[Hashable, Any] = {}
+        self.memo = Memo()
         text = file.text if file.is_whole else balanced(file, grammar_for(file.path).block_opener)
         self.data = text.encode(errors="replace")
 
