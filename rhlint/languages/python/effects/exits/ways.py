@@ -30,7 +30,7 @@ from rhlint.languages.python.semantics.writes import writes
 from rhlint.languages.python.syntax.module import Module
 from rhlint.languages.python.syntax.outline import UNSEEN
 from rhlint.languages.python.syntax.program import Program, program
-from rhlint.languages.python.syntax.tree import dotted, is_filler, parameters, statements
+from rhlint.languages.python.syntax.tree import dotted, parameters, walk
 from rhlint.languages.python.tests.plugins import is_runner_code
 from rhlint.model.effects import Exit, Guard, Role, Way
 from rhlint.place import Place, Side
@@ -161,8 +161,8 @@ def _is_named_for_it(py: Program, found: Ending, entry: Entry) -> bool:
     function = entry.function
     if found.is_hard and isinstance(function, cst.FunctionDef):
         old = py.context.change.old.get(py.module_of(function).path)
-        body = [line for line in statements(function.body) if not is_filler(line)]
-        is_bare = body == [py.parent(entry.site)] and any(not p.star for p in inputs(function))
+        acts = [n for n in walk(function.body) if isinstance(n, cst.Call | cst.If | cst.Return)]
+        is_bare = acts == [entry.site] and any(not param.star for param in inputs(function))
         if is_bare and not (old and f"def {entry.name}(" in old.text):
             return False
     return _MEANT_TO_EXIT.search(entry.name) is not None
