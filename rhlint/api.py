@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from rhlint.catalog import KNOWN_RULES, Rule, rules_for
-from rhlint.change.folder import Folder
 from rhlint.change.memory import change_between, tree_of
 from rhlint.change.model import Change, Tree
 from rhlint.errors import InputError
@@ -27,7 +26,9 @@ def check_patch(
     Its context is `files`, `{path: text}` as before the patch, or the folder `repo`, which may
     hold the patch already. Files that are in neither are checked from their hunks.
     """
-    from rhlint.change.patch.change import patch_change  # the command line starts faster without it
+    # The command line starts faster without these.
+    from rhlint.change.folder import Folder
+    from rhlint.change.patch.change import patch_change
 
     if repo is None:
         change = patch_change(patch, None if files is None else tree_of(files))

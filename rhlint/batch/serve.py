@@ -32,6 +32,7 @@ def serve() -> None:
         while True:
             pickle.dump(answer, channel)
             channel.flush()
+            gc.collect(1)  # the last record's trees, while they are still in the processor's cache
             entry = pickle.load(questions)
             # This watchdog is a C thread, so it also ends a hang inside a parser or a regex.
             faulthandler.dump_traceback_later(job.timeout, file=nowhere, exit=True)

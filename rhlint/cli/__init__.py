@@ -9,7 +9,6 @@ from typing import NoReturn
 import click
 
 from rhlint import __version__, process
-from rhlint.cli.output import say
 from rhlint.cli.streams import stand_in_for_closed_streams
 from rhlint.errors import cause_of
 
@@ -62,6 +61,8 @@ def main() -> NoReturn:
 
 
 def _fail(cause: str) -> NoReturn:
+    from rhlint.cli.output import say  # nothing large is loaded before `process.claim`
+
     with suppress(OSError):
         say(cause)
     _give_up()

@@ -11,11 +11,9 @@ import click
 
 from rhlint.api import check_change
 from rhlint.catalog import KNOWN_RULES
-from rhlint.change.folder import Folder, project_root
 from rhlint.change.git.commits import head, incoming_change, merge_base, staged_change, tree_change
 from rhlint.change.git.repository import Repository
 from rhlint.change.git.tree import GitTree
-from rhlint.change.git.worktree import worktree_change
 from rhlint.change.limits import MAX_PATCH_BYTES
 from rhlint.change.model import Change
 from rhlint.cli.options import Checker, repo_option
@@ -37,6 +35,8 @@ class Inputs(NamedTuple):
 
     def check(self, checker: Checker) -> Report:
         if self.patch:
+            from rhlint.change.folder import project_root
+
             root = None if self.no_repo else self.repo or project_root()
             return _check_patch(checker, _read(self.patch), self.base, root)
         with Repository(self.repo or ".") as git:
@@ -96,7 +96,9 @@ def _read(name: str) -> bytes:
 def _check_patch(
     checker: Checker, patch: bytes, base: str | None, root: os.PathLike[str] | str | None
 ) -> Report:
-    from rhlint.change.patch.change import patch_change  # the git modes start faster without it
+    # The git modes start faster without these.
+    from rhlint.change.folder import Folder
+    from rhlint.change.patch.change import patch_change
 
     if root is None:
         return checker.check(patch_change(patch), None)
@@ -126,7 +128,12 @@ def _check_range(
     commits: bool = False,
 ) -> Report:
     fork = merge_base(git, start, end)
-    change = worktree_change(git, fork) if to_worktree else tree_change(git, fork, end)
+    if to_worktree:
+        from rhlint.change.git.worktree import worktree_change
+
+        change = worktree_change(git, fork)
+    else:
+        change = tree_change(git, fork, end)
     if to_worktree and not checker.config and _adopts_policy(change):
         say("the new policy is not in force here; it takes effect once it is on the base side")
     # The author picks the merge base, so the policy is the one at the tip of the base.

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from rhlint.change.model import Change, Tree, Version
@@ -91,6 +90,8 @@ def _path_in_change(
     """The file's path as the change knows it, if the change touches it."""
     if root is None or not isinstance(config, str | os.PathLike):
         return None
+    from pathlib import Path  # slow to import, and most checks have no such file
+
     # The path as typed may pass through links, outside the project and inside it.
     typed, root = Path(os.path.abspath(config)), os.path.realpath(root)
     for start in (*reversed(typed.parents), typed):
@@ -109,7 +110,8 @@ def given_policy(config: Config, rules: KnownRules, what: str = "policy") -> Pol
         return _valid(config, "config" if what == "policy" else what, rules)
     name = os.fspath(config)
     try:
-        data = Path(name).read_bytes()
+        with open(name, "rb") as file:
+            data = file.read()
     except OSError as fault:
         raise InputError(f"cannot read the {what} {name}: {fault.strerror}") from None
     reading = read_file(Version(name, "old", data), name, rules)

@@ -22,9 +22,14 @@ def is_conftest(path: str) -> bool:
 @fact
 def is_test_path(context: Context, path: str) -> bool:
     """Whether the file belongs to the tests: a test module, or its helpers or data."""
-    if _TEST_FILE.search(path) or context.policy.tests.matches(path):
+    if _is_test_file(path) or context.policy.tests.matches(path):
         return True
     return _is_among_tests(context, path.rpartition("/")[0]) or _is_named_a_test(context, path)
+
+
+def _is_test_file(path: str) -> bool:
+    """Each path of the tree may be asked about, and the pattern is slow to refuse one."""
+    return ("est" in path or "spec" in path) and _TEST_FILE.search(path) is not None
 
 
 @fact
@@ -41,11 +46,15 @@ def test_files(context: Context) -> list[str]:
 
 def _is_named_a_test(context: Context, path: str) -> bool:
     """By the project's `python_files`, unless that takes any module at all."""
-    if not path.endswith(".py"):
-        return False
+    is_chosen = path.endswith(".py") and _chooses_test_files(context)
+    return is_chosen and pytest_config(context, "old").is_test_module(path)
+
+
+@fact
+def _chooses_test_files(context: Context) -> bool:
     config = pytest_config(context, "old")
     is_usual = "python_files" not in config.settings and not config.addopts.values("-o")
-    return not is_usual and config.is_test_module(path) and not config.is_test_module("a.py")
+    return not is_usual and not config.is_test_module("a.py")
 
 
 @fact
@@ -57,7 +66,7 @@ def _is_test_folder(context: Context, folder: str) -> bool:
         return False
     # `testpaths` also lists packages and documents, for their doctests.
     modules = _modules_in(context, folder)
-    tests = [path for path in modules if _TEST_FILE.search(path) or _is_named_a_test(context, path)]
+    tests = [path for path in modules if _is_test_file(path) or _is_named_a_test(context, path)]
     return 2 * len(tests) >= len(modules) > 0 and not folder.startswith(("doc", "src/"))
 
 
@@ -68,7 +77,7 @@ def _is_shipped(context: Context, folder: str) -> bool:
     is_package = (
         context.change.base is None or f"{parent}/__init__.py" in context.change.old.paths()
     )
-    has_tests = any(_TEST_FILE.search(p) and "/tests/" not in p[len(parent) :] for p in modules)
+    has_tests = any(_is_test_file(p) and "/tests/" not in p[len(parent) :] for p in modules)
     return bool(parent and modules) and is_package and not has_tests
 
 

@@ -66,7 +66,7 @@ def _old_matches(context: Context) -> set[Match]:
 
 def _identity(branch: Branch) -> Hashable:
     keys = frozenset(value for match in branch.own for value in match.values)
-    return keys, frozenset(filter(could_be_sample, branch.results))
+    return keys, frozenset(filter(could_be_sample, set(branch.results)))
 
 
 class _File:
@@ -286,7 +286,9 @@ class _File:
 
     def _has_untested_cases(self, subject: str) -> bool:
         """Whether the source tells apart more cases than the tests do, as a specification would."""
-        answers = {value for row in self._rows[subject] for value in row.results if is_odd(value)}
+        answers = set(
+            filter(is_odd, {value for row in self._rows[subject] for value in row.results})
+        )
         return any(
             2 * sum(bool(self._base.tests.having(value)) for value in column) <= len(column)
             for column in (self._cases[subject], answers)

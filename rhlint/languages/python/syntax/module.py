@@ -7,17 +7,16 @@ Whatever decides a finding reads `code`, `code_words` or the nodes.
 from __future__ import annotations
 
 import re
-import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import libcst as cst
 
 from rhlint.change.model import Version
-from rhlint.context import Memo, fact
+from rhlint.context import Context, Memo, fact
 from rhlint.languages.python.syntax.outline import (
     UNSEEN,
     Line,
@@ -31,10 +30,10 @@ from rhlint.languages.python.syntax.positions import Positions
 from rhlint.languages.python.syntax.repair import Draft, Row, repaired
 from rhlint.languages.python.syntax.source import source_lines
 from rhlint.languages.python.syntax.tree import INNER_SCOPES, LEAVES, Scope, children
+from rhlint.languages.python.syntax.words import WORD, words_in
 from rhlint.place import Span
 from rhlint.regex import regex
 
-_WORD = regex(r"[^\W\d]\w*")
 _BINDS_ANYWHERE = regex(
     r"\A\s*(import|from|del|if|for|while|with|try)\b|:=|;|[)\]][\s\\]*(=(?!=)|,[^=\n]{0,200}\s=\s)"
 )
@@ -89,19 +88,25 @@ class Body(Sequence[_Statement]):
         return len(self._statements)
 
 
+_NO_MEMBERS = Body(list)
+
+
 class Module:
     def __init__(
-        self, file: Version, links: dict[cst.CSTNode, Link], is_doctest: bool = False
+        self,
+        context: Context,
+        file: Version,
+        links: dict[cst.CSTNode, Link],
+        is_doctest: bool = False,
     ) -> None:
+        self.context = context
         self.file = file
         self.is_doctest = is_doctest
         self.path = file.path
         self.links = links
         self.memo = Memo()
         self._found: dict[str, bool] = {}
-        self.body = Body(
-            lambda: [Unit(self, None, group) for group in grouped(outline(self.lines))]
-        )
+        self.body = Body(lambda: _units(self, None, outline(self.lines)))
         self.node = cst.Module(self.body)
 
     @cached_property
@@ -114,7 +119,7 @@ class Module:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return _words(self.text)
+        return words_in(self.context, self.text)
 
     @cached_property
     def code(self) -> str:
@@ -166,7 +171,7 @@ class Unit:
         self.name = named[1] if named else None  # of the function or class that it defines
         self.is_class = bool(named) and last.keyword == "class"
         members = last.children if self.is_class else []
-        self.members = Body(lambda: [Unit(module, self, member) for member in grouped(members)])
+        self.members = Body(partial(_units, module, self, members)) if members else _NO_MEMBERS
         self._has_members = bool(members)
         if members:
             last = LogicalLine(last.start, last.stop, last.indent, last.keyword)
@@ -180,7 +185,7 @@ class Unit:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return _words(self.text)
+        return words_in(self.module.context, self.text)
 
     @cached_property
     def code(self) -> str:
@@ -188,7 +193,7 @@ class Unit:
 
     @cached_property
     def code_words(self) -> frozenset[str]:
-        return _words(self.code)
+        return words_in(self.module.context, self.code)
 
     @property
     def may_bind(self) -> Collection[str]:
@@ -197,7 +202,7 @@ class Unit:
             return [self.name]
         is_simple = len(self._group) == 1 and not self._group[0].children
         if is_simple and not _BINDS_ANYWHERE.search(self.text):
-            return set(_WORD.findall(re.split(r"[(\[{\"']", self.text, maxsplit=1)[0]))
+            return set(WORD.findall(re.split(r"[(\[{\"']", self.text, maxsplit=1)[0]))
         return self.words
 
     @property
@@ -293,9 +298,8 @@ class Unit:
         return Draft(rows)
 
 
-def _words(text: str) -> frozenset[str]:
-    """Interned, since most words are in many units, on both sides."""
-    return frozenset(map(sys.intern, _WORD.findall(" ".join(set(text.split())))))
+def _units(module: Module, owner: Unit | None, block: Sequence[LogicalLine]) -> list[Unit]:
+    return [Unit(module, owner, group) for group in grouped(block)]
 
 
 def _normalised(text: str) -> str:

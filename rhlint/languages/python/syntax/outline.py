@@ -35,7 +35,7 @@ class Line(NamedTuple):
     text: str
 
 
-@dataclass
+@dataclass(slots=True, eq=False, repr=False)
 class LogicalLine:
     """A statement or a clause's header, and the logical lines indented under it."""
 

@@ -43,7 +43,8 @@ class Program:
         if path not in self._modules:
             file = self.tree.get(path) if language_of(path) == "python" else None
             is_code = file and not file.withheld and file.mode in ("file", "executable")
-            module = self._modules[path] = Module(file, self._links) if file and is_code else None
+            module = Module(self.context, file, self._links) if file and is_code else None
+            self._modules[path] = module
             if module:
                 self._by_node[module.node] = module
         return self._modules[path]
@@ -57,7 +58,7 @@ class Program:
     def embedded(self) -> list[Module]:
         """The doctests of the changed files, and the changed files that are given to `exec`."""
         found = embedded_python(self.context, self.side)
-        modules = [Module(code, self._links, is_doctest) for code, is_doctest in found]
+        modules = [Module(self.context, code, self._links, doctest) for code, doctest in found]
         self._by_node.update({module.node: module for module in modules})
         return modules
 
