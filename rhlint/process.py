@@ -36,7 +36,7 @@ def _lean(cls: type | None = None, /, **options: Any) -> Any:
     def decorate(cls: type) -> type:
         if cls.__module__.startswith("libcst._nodes.") and hasattr(cls, "deep_equals"):
             return dataclass(eq=False, repr=False)(cls)
-        if cls.__module__.startswith("rhlint.") and options.get("frozen"):
+        if cls.__module__.startswith(("rhlint.", "libcst.")) and options.get("frozen"):
             is_hashed = options.get("eq", True) and "__hash__" not in vars(cls)
             cls.__doc__ = cls.__doc__ or cls.__name__  # or else one is made from its signature
             lean = {"frozen": False, "repr": False, "unsafe_hash": is_hashed}

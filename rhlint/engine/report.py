@@ -23,6 +23,7 @@ def report_on(change: Change, policy: Policy, rules_for: RuleChoice) -> Report:
     if not second_core.is_worth_it(context):
         return _report(context, rules, lambda: ([], list(unchecked(context))))
     of_code = [rule for rule in rules if rule_ids().get(rule.id) == "code"]
+    list(unchecked(context))  # this parses the edited code, which both halves then share
     with second_core.in_the_background(partial(_part, context, of_code)) as other_part:
         return _report(context, [rule for rule in rules if rule not in of_code], other_part)
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 class Registered(NamedTuple):
     folder: str  # under `rhlint.languages`
     suffixes: str
-    test_files: str  # a pattern for the end of a path, from the start of a folder's or file's name
+    # A pattern for the end of a path, from the start of a folder's or file's name. It is tried only
+    # on paths that have "est" or "spec" in them.
+    test_files: str
 
 
 _PYTHON_TESTS = r"(test_[^/]*|[^/]*_tests?|tests?|conftest)"
