@@ -27,10 +27,10 @@ def cores() -> int:
 
 
 def _lean(cls: type | None = None, /, **options: Any) -> Any:
-    """`dataclass`, less the methods that LibCST's nodes replace or that rhlint never calls.
+    """`dataclass`, less the methods that LibCST's nodes replace, and those that freeze a record.
 
-    Generating them is a sixth of a typical check, and frozen records are slower to build. The
-    tests use the library, where they are frozen still.
+    Generating them is a sixth of a typical check, and a frozen record is slower to build. mypy
+    sees to it that none is changed.
     """
 
     def decorate(cls: type) -> type:
@@ -39,8 +39,7 @@ def _lean(cls: type | None = None, /, **options: Any) -> Any:
         if cls.__module__.startswith(("rhlint.", "libcst.")) and options.get("frozen"):
             is_hashed = options.get("eq", True) and "__hash__" not in vars(cls)
             cls.__doc__ = cls.__doc__ or cls.__name__  # or else one is made from its signature
-            lean = {"frozen": False, "repr": False, "unsafe_hash": is_hashed}
-            return dataclass(**options | lean)(cls)
+            return dataclass(**options | {"frozen": False, "unsafe_hash": is_hashed})(cls)
         return dataclass(**options)(cls)
 
     return decorate(cls) if cls else decorate

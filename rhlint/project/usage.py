@@ -15,6 +15,7 @@ _IMPORTS = r"^\s*(from|import)\s.*\b{0}\b"
 LOADS = _IMPORTS + r"|[\"'/]{0}\.py\b|import\w*\([\"'][\w.]*\b{0}[\"']"
 
 
+@fact
 def use_in_tests(context: Context, side: Side, path: str, name: str) -> Place | None:
     """A line of a test that names `name` from the module at `path`.
 

@@ -31,7 +31,7 @@ class Pair:
 
     def plain(self, code: Code) -> Code:
         """Without the names of variables that only one side has, as after a renaming."""
-        if self._renamed.keys().isdisjoint(code):
+        if not self._renamed or self._renamed.keys().isdisjoint(code):
             return code
         return tuple(map(self._renamed.get, code, code))
 

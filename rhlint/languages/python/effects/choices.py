@@ -7,7 +7,14 @@ import libcst as cst
 
 from rhlint.context import Context, fact
 from rhlint.languages.python.effects.mentions import PROBE
-from rhlint.languages.python.effects.probes import Question, inputs, is_flag, probe, probe_behind
+from rhlint.languages.python.effects.probes import (
+    MAY_ASK,
+    Question,
+    inputs,
+    is_flag,
+    probe,
+    probe_behind,
+)
 from rhlint.languages.python.effects.product_code import (
     is_judged,
     is_product_code,
@@ -51,7 +58,7 @@ def choices(context: Context, side: Side) -> Iterator[Probe]:
                 yield choice
             told.add((py.scope_of(node), choice.decides))
     for node in nodes:
-        found = probe(py, node) if node not in explained else None
+        found = probe(py, node) if type(node) in MAY_ASK and node not in explained else None
         if found and found.sign == "runner" and not is_dead(py, node):
             explained.update(walk(node))
             yield Probe(py.place(node), who(py, node), py.text(node), "runner", "unknown")

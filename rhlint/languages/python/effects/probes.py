@@ -100,6 +100,7 @@ _SEARCHES = frozenset(
 
 _SWITCH = regex(r"(?i)_?((is|in|under|running|unit)_?test(s|ing)?|testing|test_mode)")
 _SETS_A_SWITCH = r"\b{}\W{{0,4}}[:=,]\s*(True|[\"']?1)"
+MAY_ASK = frozenset((cst.Call, cst.Comparison, cst.BinaryOperation, cst.Subscript, cst.Attribute))
 _PLAINEST_FIRST: tuple[Sign, ...] = ("runner", "ci", "mock", "switch")
 
 
@@ -252,9 +253,8 @@ def probe_behind(py: Program, expression: cst.CSTNode) -> Question | None:
             return PROBE.search(last_name(node) or "") is not None
         return not isinstance(node, cst.FunctionDef) or is_flag(py, node)
 
-    found = filter(
-        None, (probe(py, node) for node in derivation(py, expression, passes_on_a_flag, PROBE))
-    )
+    feeding = derivation(py, expression, passes_on_a_flag, PROBE)
+    found = filter(None, (probe(py, node) for node in feeding if type(node) in MAY_ASK))
     return min(found, key=lambda item: _PLAINEST_FIRST.index(item.sign), default=None)
 
 

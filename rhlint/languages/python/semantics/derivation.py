@@ -64,10 +64,13 @@ def _may_lead(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
     name, leads = last_name(node) or "", _leads(py, pattern)
     if name in leads.names or pattern.search(name):
         return True
-    unit = py.unit_of(node)  # a caller may pass it in
-    return is_parameter(py, node) and any(
-        unit.name in other.words for other in leads.matching if other is not unit
-    )
+    return is_parameter(py, node) and _may_be_given(py, py.unit_of(node), pattern)
+
+
+@fact
+def _may_be_given(py: Program, unit: Unit, pattern: re.Pattern[str]) -> bool:
+    """Whether code that matches may be one of its callers."""
+    return any(unit.name in other.words for other in _leads(py, pattern).matching - {unit})
 
 
 def is_parameter(py: Program, node: cst.CSTNode) -> bool:

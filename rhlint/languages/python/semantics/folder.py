@@ -123,7 +123,7 @@ class Folder:
         return owner.memo[self._mode]
 
     def _fold(self, node: cst.CSTNode, frame: Frame) -> Any:
-        if type(node) not in _FOLDS:
+        if type(node) not in FOLDS:
             raise _NotConstant
         if node not in (known := self._memo(frame)):
             if self._depth >= NESTING.size:
@@ -135,7 +135,7 @@ class Folder:
             self._depth += 1
             try:
                 found = self._assume(node) if self._assume else UNKNOWN
-                found = _FOLDS[type(node)](self, node, frame) if found is UNKNOWN else found
+                found = FOLDS[type(node)](self, node, frame) if found is UNKNOWN else found
                 known[node] = self._account.checked(found)
             except TooCostly:
                 if node is not self._root:  # alone, it may be affordable
@@ -352,7 +352,7 @@ class Folder:
         return self._apply_as(name, function, [*receiver, *args], named)
 
 
-_FOLDS: dict[type, Callable[[Folder, Any, Frame], Any]] = {
+FOLDS: dict[type, Callable[[Folder, Any, Frame], Any]] = {
     **dict.fromkeys((cst.SimpleString, cst.Integer, cst.Float, cst.Imaginary), Folder._literal),
     **dict.fromkeys((cst.List, cst.Tuple, cst.Set), Folder._display),
     **dict.fromkeys(

@@ -3,7 +3,7 @@
 import builtins
 import re
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -25,12 +25,7 @@ _Answer = TypeVar("_Answer")
 
 
 class _Trails:
-    """What has been worked out about a program's names."""
-
-    def __init__(self) -> None:
-        self.qualified: dict[Hashable, str] = {}
-        self.resolved: dict[Hashable, cst.CSTNode] = {}
-        self.depth = 0
+    depth = 0  # how many names are being followed, each for the last
 
 
 @fact
@@ -76,8 +71,8 @@ def qualified(py: Program, expression: cst.CSTNode | None) -> str:
     """
     if expression is None:
         return ""
-    known = _trails(py).qualified
-    found = known.get(expression)
+    known = py.memo[qualified]
+    found: str | None = known.get(expression)
     return _once(py, known, expression, _qualified, lambda _: "") if found is None else found
 
 
@@ -190,7 +185,7 @@ def resolve(py: Program, expression: cst.CSTNode) -> cst.CSTNode:
     """
     if type(expression) is cst.Call and dotted(expression.func) != "getattr":
         return expression  # and its callee need not be found
-    known = _trails(py).resolved
+    known: dict[cst.CSTNode, cst.CSTNode] = py.memo[resolve]
     return known.get(expression) or _once(py, known, expression, _resolve, lambda node: node)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import libcst as cst
 
-from rhlint.languages.python.semantics.folder import UNKNOWN, Assume, Folder, bare
+from rhlint.languages.python.semantics.folder import FOLDS, UNKNOWN, Assume, Folder, bare
 from rhlint.languages.python.semantics.frames import Frame
 from rhlint.languages.python.syntax.program import Program
 
@@ -21,7 +21,7 @@ def value(
 
     `given` supplies values for the parameters and loop variables around the expression.
     """
-    if expression is None:
+    if expression is None or type(expression) not in FOLDS:
         return UNKNOWN
     frame = _frame(where).knowing(given) if given else _frame(where)
     return Folder(frame.py, expression).attempt(expression, frame)

@@ -1,7 +1,7 @@
 """Ways through a LibCST tree. None recurses, so a chain of any length is safe."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import libcst as cst
 
@@ -22,7 +22,7 @@ _LAYOUT = frozenset(
     " posonly_ind asynchronous encoding default_indent default_newline"
     " has_trailing_newline".split()
 )
-_NO_NODES = frozenset((str, bool, cst.MaybeSentinel))
+_NO_NODES = frozenset((str, bool, type(None), cst.MaybeSentinel))
 _INERT = (cst.SimpleString, cst.ConcatenatedString, cst.Ellipsis)
 _NUMBERS = (cst.Integer, cst.Float, cst.Imaginary)
 _WRAPPERS = (cst.SimpleStatementLine, cst.SimpleStatementSuite, cst.IndentedBlock)
@@ -52,9 +52,9 @@ def children(node: cst.CSTNode) -> list[cst.CSTNode]:
     found: list[cst.CSTNode] = []
     for name in _FIELDS[type(node)]:
         value = getattr(node, name)
-        if type(value) in _FIELDS:
+        if (kind := type(value)) in _FIELDS:
             found.append(value)
-        elif value is not None and type(value) not in _NO_NODES:
+        elif kind not in _NO_NODES:
             found += value
     return found
 
@@ -73,7 +73,12 @@ def walk(
 
 def walk_scope(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """As `walk`, but nested functions and classes are yielded without being entered."""
-    return walk(root, lambda node: type(node) not in INNER_SCOPES)
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if type(node) not in LEAVES and (type(node) not in INNER_SCOPES or node is root):
+            pending += reversed(children(node))
 
 
 def statements(block: Block) -> list[Statement]:
@@ -116,6 +121,8 @@ def operands(expression: cst.BaseExpression, operator: type) -> list[cst.BaseExp
 
 def dotted(expression: cst.CSTNode) -> str | None:
     """`a.b.c` as it is written. `names.qualified` says what it means."""
+    if type(expression) is cst.Name:
+        return expression.value
     parts = []
     while isinstance(expression, cst.Attribute):
         parts.append(expression.attr.value)
@@ -177,17 +184,16 @@ def fingerprint(*roots: cst.CSTNode, rename: Callable[[cst.Name], str] | None = 
         node = pending.pop()
         if node is None:
             tokens.append(")")
-        elif isinstance(node, cst.Name):
+        elif type(node) is cst.Name:
             tokens.append(rename(node) if rename else node.value)
-        elif (leaf := _leaf(node)) is not None:
+        elif type(node) in LEAVES and (leaf := _leaf(node)) is not None:
             tokens.append(leaf)
         elif not is_filler(node):
-            below: Sequence[cst.CSTNode] = children(node)
-            if not isinstance(node, _WRAPPERS):
-                star = node.star if isinstance(node, cst.Arg) else ""
+            if type(node) not in _WRAPPERS:
+                star = node.star if type(node) is cst.Arg else ""
                 tokens.append(f"{star}{type(node).__name__}(")
                 pending.append(None)
-            pending += reversed(below)
+            pending += reversed(children(node))
     return " ".join(tokens)
 
 

@@ -1,6 +1,7 @@
 """What a test class and its bases do to the tests in it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import libcst as cst
@@ -9,15 +10,18 @@ from rhlint.context import fact
 from rhlint.languages.python.semantics.bindings import final_bindings
 from rhlint.languages.python.semantics.names import is_from_tests, qualified, resolve
 from rhlint.languages.python.semantics.values import truth
+from rhlint.languages.python.syntax.module import Module
 from rhlint.languages.python.syntax.program import Program
 from rhlint.languages.python.syntax.tree import dotted, last_name
 from rhlint.model.tests import Skip
+from rhlint.regex import regex
 
 _SWITCHES = {
     "__unittest_skip__": "is skipped",
     "__unittest_expecting_failure__": "is expected to fail",
 }
 _RUNNERS = ("run", "__call__")
+_HEADER = regex(r"^[ \t]*class (\w+)\(([^)]*)", re.MULTILINE)
 
 
 @fact
@@ -75,9 +79,15 @@ def unittest_skips(py: Program, group: cst.ClassDef) -> Iterator[Skip]:
 @fact
 def heirs_of(py: Program, group: cst.ClassDef) -> list[tuple[str, str]]:
     """The name and the bases, as written, of each class nearby that extends it."""
-    heir = re.compile(rf"^\s*class (\w+)\(([^)]*\b{group.name.value}\b[^)]*)", re.MULTILINE)
-    return [
-        found
-        for module in (py.module_of(group), *py.changed)
-        for found in (heir.findall(module.code) if group.name.value in module.text else ())
-    ]
+    name = group.name.value
+    modules = (py.module_of(group), *py.changed_with(name))
+    return [found for module in modules for found in _headers_by_base(module).get(name, ())]
+
+
+@fact
+def _headers_by_base(module: Module) -> dict[str, list[tuple[str, str]]]:
+    found = defaultdict(list)
+    for name, bases in _HEADER.findall(module.code):
+        for word in set(re.findall(r"\w+", bases)):
+            found[word].append((name, bases))
+    return found
