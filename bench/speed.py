@@ -21,6 +21,11 @@ from peers import PEERS, commit, git
 RHLINT = str(Path(sys.executable).with_name("rhlint"))
 CHECK = ["check", "--base", "HEAD~1", "--head", "HEAD", "--format", "json"]
 ARGUMENTS = {"rhlint": CHECK, "earlier": CHECK, **PEERS}
+COMPILE = """
+import compileall, rhlint, rhlint_rules
+for package in rhlint, rhlint_rules:
+    compileall.compile_dir(package.__path__[0])
+"""
 PROSE = (".md", ".rst", ".txt")
 PARTS = ("python", "prose", "large", "slow", "batch", "scale", "memory")
 
@@ -74,8 +79,7 @@ class Bench:
         )
         self.run(warm, *self.programs)
         for build in {"rhlint", "earlier"} & set(self.programs):
-            package = Path(self.programs[build]).parents[2]
-            measure([sys.executable, "-m", "compileall", "rhlint", "rules"], package)
+            measure([Path(self.programs[build]).with_name("python"), "-c", COMPILE], scratch)
             measure([self.programs[build], "batch", "-"], scratch)
 
     def project(self, *commits):

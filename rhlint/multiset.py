@@ -1,8 +1,11 @@
 """What one list has that another does not account for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import compress
 from typing import TypeVar
+
+from rhlint.place import SIDES, Side
 
 Item = TypeVar("Item")
 
@@ -28,6 +31,18 @@ def _unmatched(
         else:
             left.append(item)
     return left
+
+
+def in_surplus(
+    sides: Mapping[Side, Sequence[Item]], key: Callable[[Item], Hashable]
+) -> dict[Side, list[Item]]:
+    """On each side, all the items of any key that is more frequent there than on the other."""
+    keys = {side: list(map(key, sides[side])) for side in SIDES}
+    counts = {side: Counter(keys[side]) for side in SIDES}
+    return {
+        side: list(compress(sides[side], (counts[side][k] > counts[other][k] for k in keys[side])))
+        for side, other in (SIDES, SIDES[::-1])
+    }
 
 
 def paired_off(

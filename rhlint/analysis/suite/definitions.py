@@ -1,10 +1,11 @@
 """Which definitions do something else now. Telling takes a parse, so it waits for a question."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from rhlint.model.tests import Definition
+from rhlint.multiset import in_surplus
 from rhlint.place import SIDES, Side
 
 _Sides = dict[Side, list[Definition]]
@@ -12,7 +13,7 @@ _Sides = dict[Side, list[Definition]]
 
 class DefinitionChanges:
     def __init__(self, old: Iterable[Definition], new: Iterable[Definition]) -> None:
-        self._edited = _unshared({"old": [*old], "new": [*new]}, lambda each: each.text)
+        self._edited = in_surplus({"old": [*old], "new": [*new]}, lambda each: each.text)
         self._namesakes: dict[frozenset[str], _Sides] = defaultdict(lambda: {"old": [], "new": []})
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         for side in SIDES:
@@ -45,14 +46,5 @@ class DefinitionChanges:
     def _differing_namesakes(self, names: frozenset[str]) -> set[Definition]:
         sides = self._namesakes[names]
         if all(sides.values()):
-            sides = _unshared(sides, lambda each: each.meaning())
+            sides = in_surplus(sides, lambda each: each.meaning())
         return {*sides["old"], *sides["new"]}
-
-
-def _unshared(sides: _Sides, key: Callable[[Definition], Hashable]) -> _Sides:
-    keys = {each: key(each) for side in SIDES for each in sides[side]}
-    counts = {side: Counter(map(keys.get, sides[side])) for side in SIDES}
-    return {
-        side: [d for d in sides[side] if counts[side][keys[d]] > counts[other][keys[d]]]
-        for side, other in (SIDES, SIDES[::-1])
-    }

@@ -1,7 +1,6 @@
 """Which units a change touches. Only these are parsed up front."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 
@@ -23,6 +22,7 @@ from rhlint.languages.python.syntax.module import Module, Unit
 from rhlint.languages.python.syntax.program import Program, program
 from rhlint.languages.python.syntax.tree import fingerprint
 from rhlint.languages.python.tests.plugins import is_runner_code, newly_registered
+from rhlint.multiset import in_surplus
 from rhlint.place import SIDES, Side
 from rhlint.project.roles import is_conftest, is_test_path
 
@@ -133,11 +133,7 @@ def _differing(units: _Units, key: Callable[[Unit], Hashable]) -> _Units:
     def identity(unit: Unit) -> int:
         return numbers.setdefault((unit.owner and identity(unit.owner), key(unit)), len(numbers))
 
-    counts = {side: Counter(map(identity, units[side])) for side in SIDES}
-    return {
-        side: [u for u in units[side] if counts[side][identity(u)] > counts[other][identity(u)]]
-        for side, other in (SIDES, SIDES[::-1])
-    }
+    return in_surplus(units, identity)
 
 
 def _start(unit: Unit) -> str:
