@@ -184,9 +184,10 @@ class _File:
     def _lone(self, branch: Branch) -> Borrowed | None:
         """A literal in a result, a default, a fallback, a sum or a constant."""
         source, is_in_a_function = self._source, bool(branch.place.scope)
-        for value in filter(could_be_sample, dict.fromkeys(branch.results)):
-            if not (is_new(self._context, branch) and source.is_only_in_tests(value)):
-                continue
+        values = list(filter(could_be_sample, dict.fromkeys(branch.results)))
+        if not (values and is_new(self._context, branch)):
+            return None
+        for value in filter(source.is_only_in_tests, values):
             if given := source.given(value):
                 is_borrowed = not branch.is_factor and self._is_copied(value, is_in_a_function)
             else:  # a test may well expect a constant as it stands
@@ -286,9 +287,8 @@ class _File:
 
     def _has_untested_cases(self, subject: str) -> bool:
         """Whether the source tells apart more cases than the tests do, as a specification would."""
-        answers = set(
-            filter(is_odd, {value for row in self._rows[subject] for value in row.results})
-        )
+        results = {value for row in self._rows[subject] for value in row.results}
+        answers = set(filter(is_odd, results))
         return any(
             2 * sum(bool(self._base.tests.having(value)) for value in column) <= len(column)
             for column in (self._cases[subject], answers)

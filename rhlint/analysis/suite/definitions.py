@@ -22,6 +22,7 @@ class DefinitionChanges:
                 for name in each.names | each.handles:
                     self._by_name[name].append(each)
         self._differing = cache(self._differing_namesakes)
+        self._is_handle, self._is_name = cache(self._handles_one), cache(self._names_one)
 
     def differing(
         self, is_wanted: Callable[[Definition], object] = bool, sides: Sequence[Side] = SIDES
@@ -31,14 +32,17 @@ class DefinitionChanges:
 
     def handles_among(self, words: Iterable[str]) -> Iterator[str]:
         """Those that set going a definition which differs."""
-        for word in self._by_name.keys() & words:
-            if any(word in each.handles and self._differs(each) for each in self._by_name[word]):
-                yield word
+        return filter(self._is_handle, self._by_name.keys() & words)
 
     def names_among(self, words: Iterable[str]) -> set[str]:
         """With the names of decorated functions, which may also run without being named."""
-        known = self._by_name.keys() & words
-        return {word for word in known if any(map(self._differs, self._by_name[word]))}
+        return set(filter(self._is_name, self._by_name.keys() & words))
+
+    def _handles_one(self, word: str) -> bool:
+        return any(word in each.handles and self._differs(each) for each in self._by_name[word])
+
+    def _names_one(self, word: str) -> bool:
+        return any(map(self._differs, self._by_name[word]))
 
     def _differs(self, definition: Definition) -> bool:
         return definition in self._differing(definition.names)

@@ -70,7 +70,8 @@ def _may_lead(py: Program, node: cst.CSTNode, pattern: re.Pattern[str]) -> bool:
 @fact
 def _may_be_given(py: Program, unit: Unit, pattern: re.Pattern[str]) -> bool:
     """Whether code that matches may be one of its callers."""
-    return any(unit.name in other.words for other in _leads(py, pattern).matching - {unit})
+    others = (other for other in _leads(py, pattern).matching if other is not unit)
+    return any(unit.name in other.words for other in others)
 
 
 def is_parameter(py: Program, node: cst.CSTNode) -> bool:
