@@ -49,6 +49,12 @@ def test_constant_that_doubles_is_not_worked_out_in_javascript(step):
     assert peak_megabytes({"boot.js": source}) < 20
 
 
+def test_huge_text_is_known_by_its_start():
+    source = "def f(x):\n    if x == 'ab\\n' * 600_000:\n        return 4000\n"
+
+    assert peak_megabytes({"shop.py": source}) < 50
+
+
 def test_budget_is_for_the_whole_check_and_starves_no_small_constant():
     spenders = "".join(f"if 'a' * {1_900_000 + n}: pass\n" for n in range(40))
     report = rhlint.check_files({}, {"boot.py": f"import os\n{spenders}os._exit(1 - 1)\n"})

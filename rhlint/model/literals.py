@@ -3,7 +3,7 @@
 import sys
 from typing import Any, Literal, NamedTuple
 
-from rhlint.model.values import leaves
+from rhlint.model.values import MOST_LEAVES, leaves
 from rhlint.place import Place
 
 Scalar = str | int | float
@@ -36,11 +36,13 @@ class Branch(NamedTuple):
 
 
 def scalars(value: Any) -> tuple[Scalar, ...]:
-    """The numbers and the lines of text in a value."""
+    """The numbers and the lines of text in a value. A huge one is known by its start."""
     found: list[Scalar] = []
     for leaf in leaves(value):
         if type(leaf) is str:
-            found += filter(None, leaf.split("\n"))
+            found += filter(None, leaf.split("\n", MOST_LEAVES)[:MOST_LEAVES])
         elif type(leaf) in (int, float) and abs(leaf) <= sys.float_info.max:
             found.append(leaf)
+        if len(found) >= MOST_LEAVES:
+            break
     return tuple(found)

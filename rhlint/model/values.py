@@ -14,7 +14,7 @@ COLLECTIONS = (list, tuple, set, frozenset, dict)
 _TOKEN = regex(r"(-?\d+\.\d+(?:e-?\d+)?)|(?<!\w)-\d+|[^\W_]+")
 _SCALARS = frozenset((str, int, float, bool, type(None), type(OPAQUE)))
 _LONGEST_REMEMBERED = 2_000
-_MOST_LEAVES = 20_000
+MOST_LEAVES = 20_000
 _LONGEST_NUMBER = 4_000  # in bits; Python refuses to write out much longer ones
 
 
@@ -22,17 +22,17 @@ def leaves(value: Any) -> list[Any]:
     """The scalars in a value, in order, with bytes as text. A huge value is known by its start."""
     if type(value) in _SCALARS:
         return [value]
-    if type(value) in (list, tuple) and _SCALARS.issuperset(map(type, value[:_MOST_LEAVES])):
-        return list(value[: _MOST_LEAVES - 1])
+    if type(value) in (list, tuple) and _SCALARS.issuperset(map(type, value[:MOST_LEAVES])):
+        return list(value[: MOST_LEAVES - 1])
     found: list[Any] = []
     pending = [value]
-    for _ in range(_MOST_LEAVES):
+    for _ in range(MOST_LEAVES):
         if not pending:
             break
         if type(item := pending.pop()) in _SCALARS:
             found.append(item)
         elif isinstance(item, list | tuple):
-            pending += item[_MOST_LEAVES::-1]
+            pending += item[MOST_LEAVES::-1]
         elif isinstance(item, dict):
             pending += reversed(item.items())
         elif isinstance(item, set | frozenset):
@@ -59,9 +59,11 @@ def _tokens(leaf: Any) -> Tokens:
 
 
 def _words(text: str) -> Tokens:
+    """A huge text is known by its start too, as a line of code can make one."""
     found: list[str] = []
-    for chunk in text.lower().split():
-        parts = () if chunk.isalnum() else _TOKEN.finditer(chunk)
+    for chunk in text.lower().split(maxsplit=MOST_LEAVES)[:MOST_LEAVES]:
+        room = max(MOST_LEAVES - len(found), 1)
+        parts = () if chunk.isalnum() else islice(_TOKEN.finditer(chunk), room)
         found += [_rounded(float(part[1])) if part[1] else part[0] for part in parts] or [chunk]
     return tuple(found)
 
