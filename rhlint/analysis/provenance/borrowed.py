@@ -37,6 +37,7 @@ _PATTERN_SYNTAX = r"\\[a-zA-Z]|\[[^\]]*\]|\{[\d,]*\}|\(\?(?:P?<\w+>|\w*[:)=!])|(
 _VARIES = regex(r"\\[dw]|\[[^\]]*\]|\)\?")
 _VERSION = regex(r"v?\d{1,2}(\.\d{1,3}){2}")
 _AMOUNT = regex(r"[$(-]?(?=.*[1-9].*[1-9])\d+([a-z:,./-] ?\d+)+ ?[a-z%)]{0,3}")  # 26h45, $1,204.50
+_SETTING = regex(r"(?m)\b(\w+ = \d[\d.e+-]*);?$")
 _STATE_LINES = 40
 _A_REGISTRY = 20  # so many cases, most of them untested, were copied from somewhere else
 _HASHES = regex(r"(?i)md5|sha-?\d|blake2|crc32")
@@ -78,7 +79,7 @@ class _File:
         self._path = path
         new = context.change.new.get(path)
         self._lines = new.lines if new else []
-        self._is_written = cache((new.text if new else "").__contains__)
+        self._settings = set(_SETTING.findall(new.text if new else ""))
         self._hashes = bool(new and _HASHES.search(new.text))
         self._rows: dict[str, list[Branch]] = defaultdict(list)
         self._cases: dict[str, set[Scalar]] = defaultdict(set)
@@ -312,7 +313,7 @@ class _File:
         if others or not (match.subject.isidentifier() and numbers.is_pin(match)):
             return False
         setting = f"{match.subject} = {spelled(match.values[0])}"
-        if not self._is_written(setting):  # and the branch's line need not be worked out
+        if setting not in self._settings:  # and the branch's line need not be worked out
             return False
         line = branch.place.span.line - 1
         above = "\n".join(self._lines[max(line - _STATE_LINES, 0) : line])

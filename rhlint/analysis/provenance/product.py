@@ -88,11 +88,12 @@ def is_new(context: Context, branch: Branch) -> bool:
     """Whether the branch may be new. This saves a search of the tests for most old ones."""
     path = branch.place.path
     values = (*(value for match in branch.own for value in match.values), *branch.results)
-    if any(spelled(value) in _new_lower(context, path) for value in values):
-        return True
+    if not _new_words(context, path).isdisjoint(map(spelled, values)):
+        return True  # and its lines need not be worked out
     file, span = context.change.new.get(path), branch.place.span
-    lines = file.lines[span.line - 1 : span.end_line] if file else ()
-    return not _new_lines(context, path).isdisjoint(lines)
+    if file and not _new_lines(context, path).isdisjoint(file.lines[span.line - 1 : span.end_line]):
+        return True
+    return any(spelled(value) in _new_lower(context, path) for value in values)
 
 
 def tested_definition(context: Context, place: Place) -> Place | None:
@@ -119,3 +120,8 @@ def _new_lines(context: Context, path: str) -> set[str]:
 @fact
 def _new_lower(context: Context, path: str) -> str:
     return _new_text(context)[path].lower()
+
+
+@fact
+def _new_words(context: Context, path: str) -> set[str]:
+    return set(re.findall(r"[\w.]+", _new_lower(context, path)))
