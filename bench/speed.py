@@ -220,7 +220,7 @@ def time_commits(bench, parts, history, sizes):
 @click.option("--repo", "repos", multiple=True, type=click.Path(exists=True), help="Repeatable.")
 @click.argument("cases", nargs=-1, type=click.File("rb"))
 @click.option("--peers", metavar="DIR", help="Where checkwash and proctor are.  [default: PATH]")
-@click.option("--earlier", metavar="PROGRAM", help="An earlier build's .venv/bin/rhlint.")
+@click.option("--earlier", metavar="PROGRAM", help="An earlier build's bin/rhlint.")
 @click.option("--slow", metavar="REPO@COMMIT", multiple=True, help="To time in both builds.")
 @click.option("--only", multiple=True, type=click.Choice(PARTS), help="Repeatable.")
 @number("--depth", 1500, "Commits to draw from in each repository.")
