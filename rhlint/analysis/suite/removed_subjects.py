@@ -51,7 +51,7 @@ def has_lost_its_topic(context: Context, test: Test) -> bool:
     topic = {word for word in name_words(test) if len(word) >= _SHORTEST_TOPIC}
     definitions = source_change(context).definitions
     removed = topic & words_of(" ".join(definitions.handles_among(_removed_words(context))))
-    return bool(removed - _kept_topics(context)) if removed else False
+    return bool(removed and removed - _kept_topics(context))
 
 
 def expects_removed_value(context: Context, check: Check) -> bool:

@@ -87,12 +87,7 @@ def _bound_in_scope(py: Program, scope: Scope) -> dict[str, list[Binding]]:
     return _by_name(
         [
             *(Binding(param.name.value, param) for param in given),
-            *(
-                binding
-                for node in nodes
-                if type(node) in _BINDERS and node is not scope
-                for binding in _bound_at(node)
-            ),
+            *(binding for node in nodes if node is not scope for binding in _bound_at(node)),
         ]
     )
 

@@ -73,12 +73,7 @@ def walk(
 
 def walk_scope(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """As `walk`, but nested functions and classes are yielded without being entered."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        yield node
-        if type(node) not in LEAVES and (type(node) not in INNER_SCOPES or node is root):
-            pending += reversed(children(node))
+    return walk(root, lambda node: type(node) not in INNER_SCOPES)
 
 
 def statements(block: Block) -> list[Statement]:
